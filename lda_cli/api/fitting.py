@@ -6,7 +6,14 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
-from lda_cli.api.sources import ConfigSource, Source, config_from, inputs_for, paths_of, workers_for
+from lda_cli.api.sources import (
+    ConfigSource,
+    Source,
+    config_from,
+    inputs_for,
+    source_of,
+    workers_for,
+)
 from lda_cli.api.topic_model import TopicModel
 from lda_cli.config.config import Config
 from lda_cli.config.fit import FitSettings
@@ -39,7 +46,7 @@ def fit(
     unless `allow_missing`. With an `output`, a call that was stopped resumes from its checkpoint.
     """
     job = Job(
-        paths_of(source),
+        source_of(source),
         None if output is None else Path(output),
         config_from(config, settings),
         None if start_from is None else Path(start_from),

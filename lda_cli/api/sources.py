@@ -1,8 +1,9 @@
 """What the functions take as input, and the reading of it that a config asks for."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
-from os import PathLike
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,19 +12,24 @@ from msgspec.structs import replace
 from lda_cli.config.catalog import SECTIONS
 from lda_cli.config.config import Config
 from lda_cli.config.fit import FitSettings
+from lda_cli.corpus.corpus import Corpus
 from lda_cli.corpus.reading import Inputs
 from lda_cli.errors import UsageError
 from lda_cli.parallel.workers import Workers
+from lda_cli.text.memory import Held
+from lda_cli.text.records import records_of
 from lda_cli.text.settings import InputSettings
+from lda_cli.text.texts import utf8
 from lda_cli.text.word_lists import read_words
 
 if TYPE_CHECKING:
     from lda_cli.model_file import ModelFile
 
-Source = str | Path | Sequence[str | Path]
-"""A folder, a file, `-` or a corpus file, or several."""
+Source = str | PathLike[str] | Iterable[Any] | Corpus | Held
+"""A folder, a file, `-` or a corpus file, or several; or documents in memory."""
 ConfigSource = Config | str | Path | None
 LONGEST_NAME = 255
+_FILE_NAME = re.compile(r"[\w./~-]*(\w/|\.(txt|md|html|pdf|docx|[ct]sv|jsonl?|xlsx|corpus|zip|gz))")
 
 
 def config_from(config: ConfigSource, settings: dict[str, Any]) -> Config:
@@ -40,16 +46,45 @@ def workers_for(config: Config) -> Workers:
     return Workers(config.over(FitSettings()).threads)
 
 
-def paths_of(source: Source) -> list[str | Path]:
-    many = isinstance(source, Iterable) and not isinstance(source, str)
-    paths: list[Any] = list(source) if many else [source]  # type: ignore[arg-type]
-    for path in paths:
-        if not isinstance(path, str | PathLike) or path == "" or _is_too_long(Path(path)):
-            raise UsageError(
-                f"{str(path)[:60]!r} is not a path; save the documents or the corpus, "
-                "and give the file or the folder"
-            )
-    return paths
+def source_of(source: Source) -> list[str | Path] | Held:
+    """Paths, or documents in memory. An iterator is used up, so pass on the result."""
+    if isinstance(source, Held):
+        return source
+    if isinstance(source, Corpus):
+        return Held(source)
+    if isinstance(source, str | PathLike):
+        if not _could_be_path(source):
+            raise UsageError(f"{str(source)[:60]!r} is not a path; give documents in a list")
+        return [source if isinstance(source, str) else Path(source)]
+    if hasattr(source, "columns"):  # a data frame
+        source = {name: list(source[name]) for name in source.columns}  # type: ignore[index]
+        return Held([dict(zip(source, r, strict=True)) for r in zip(*source.values(), strict=True)])
+    if isinstance(source, Mapping):
+        by_id = [{"id": key, "text": text} for key, text in source.items()]
+        return Held(records_of(source) or ([source] if "text" in source else by_id))
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        raise UsageError(f"{repr(source)[:60]} is not a path or a list of documents; give either")
+    items = list(source)
+    return items if _are_paths(items) else Held(items)
+
+
+def _are_paths(items: list[Any]) -> bool:
+    """Strings are documents, unless each is a file or folder, or is spelt as a file is."""
+    if any(isinstance(item, PathLike) for item in items):
+        return all(isinstance(item, str | PathLike) for item in items)
+    return all(
+        isinstance(item, str)
+        and _could_be_path(item)
+        and any(map(str.isalnum, item))
+        and (Path(item).exists() or _FILE_NAME.fullmatch(item))
+        for item in items
+    )
+
+
+def _could_be_path(name: str | PathLike[str]) -> bool:
+    text = fspath(name)
+    is_short = len(text) < 4096 and all(len(utf8(p)) <= LONGEST_NAME for p in text.split("/"))
+    return is_short and text != "" and not {"\0", "\n"} & set(text)
 
 
 def inputs_for(
@@ -62,12 +97,10 @@ def inputs_for(
     settings = config.over(InputSettings())
     settings = replace(settings, keep_fields=tuple(dict.fromkeys([*settings.keep_fields, *fields])))
     given = [(key, config.values[key]) for key in SECTIONS["text"] if key in config.values]
-    inputs = Inputs(paths_of(source), settings, leave_out=config.files, given_text=tuple(given))
+    source = source_of(source)
+    paths, held = ([], source) if isinstance(source, Held) else (source, None)
+    inputs = Inputs(paths, settings, leave_out=config.files, given_text=tuple(given), held=held)
     if fitted is None:
         return inputs
     columns = fitted.settings("input", InputSettings).text_column
     return dataclasses.replace(inputs, text=fitted.text, usual_columns=columns)
-
-
-def _is_too_long(path: Path) -> bool:
-    return any(len(name) > LONGEST_NAME for name in path.parts)

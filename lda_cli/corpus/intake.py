@@ -12,8 +12,9 @@ from lda_cli.corpus.corpus import Corpus
 from lda_cli.corpus.ids import SeenIds
 from lda_cli.errors import LdaError
 from lda_cli.text.fields import Metadata, path_field_names
+from lda_cli.text.memory import Held
 from lda_cli.text.settings import NO_COLUMN, InputSettings, TextSettings
-from lda_cli.text.sources import is_pipe, read_source, shown
+from lda_cli.text.sources import Input, is_pipe, read_source, shown
 from lda_cli.text.texts import Reading, Texts, few, matching
 from lda_cli.text.walk import identity, portable
 
@@ -40,6 +41,12 @@ class Inputs:
     """Those of `settings.keep_fields` that the input may lack."""
     usual_columns: tuple[str, ...] = ()
     """A model's columns of text, for the tables that have them."""
+    held: Held | None = None
+    """Documents in memory, in the place of `paths`."""
+
+    @property
+    def sources(self) -> Sequence[Input]:
+        return [self.held] if self.held else self.paths
 
     @property
     def required_fields(self) -> list[str]:
@@ -90,7 +97,7 @@ class Intake:
     def chosen_columns(self) -> tuple[str, ...]:
         return self._reading.chosen_columns
 
-    def batches(self, sources: Sequence[str | Path]) -> Iterator[Batch]:
+    def batches(self, sources: Sequence[Input]) -> Iterator[Batch]:
         limit = 0 if self._reading.live and any(map(is_pipe, sources)) else BATCH_BYTES
         for parts in _grouped(self._texts(sources), limit):
             ids = [each for part in parts for each in part.ids]
@@ -112,7 +119,7 @@ class Intake:
                 parts,
             )
 
-    def adopted(self, corpus: Corpus, source: str | Path) -> Corpus:
+    def adopted(self, corpus: Corpus, source: Input) -> Corpus:
         """A corpus file's documents, with fields spelt as they are wanted and ids of their own."""
         documents, wanted = corpus.documents, self._reading.fields
         spelt = {name: own for name in wanted if (own := matching(name, documents.fields))}
@@ -138,7 +145,7 @@ class Intake:
             listed = list(parents)
             old = list(dict.fromkeys(listed))
             if rows := self._seen.add(Strings.of(old)):
-                labels = dict.fromkeys(rows, Path(source).stem)
+                labels = dict.fromkeys(rows, Path(str(source)).stem)
                 new = dict(zip(old, self._seen.renamed(old, labels), strict=True))
                 ids = Strings.of(new[p] + i[len(p) :] for p, i in zip(listed, ids, strict=True))
                 parents = Strings.of(map(new.__getitem__, listed))
@@ -171,7 +178,7 @@ class Intake:
             "as a table's column, in --metadata or by --path-pattern"
         )
 
-    def _texts(self, sources: Sequence[str | Path]) -> Iterator[Texts]:
+    def _texts(self, sources: Sequence[Input]) -> Iterator[Texts]:
         for source in sources:
             origin = shown(source)
             for texts in read_source(source, self._reading):
@@ -181,7 +188,7 @@ class Intake:
     def _own_ids(self, ids: list[str], parts: list[Texts]) -> Strings:
         packed = Strings.of(ids)
         # The rows of a lone file cannot repeat, and an endless pipe must not fill the memory.
-        alone = len(self.inputs.paths) == 1 and parts[0].source == parts[0].origin
+        alone = len(self.inputs.sources) == 1 and parts[0].source == parts[0].origin
         if (alone and parts[0].naming == "row") or not (rows := self._seen.add(packed)):
             return packed
         owners = [part for part in parts for _ in part.ids]

@@ -23,7 +23,7 @@ from lda_cli.files.storage import is_container, release_pages
 from lda_cli.parallel.workers import Workers, chunks
 from lda_cli.text.decoding import too_long
 from lda_cli.text.settings import TextSettings
-from lda_cli.text.sources import STANDARD_INPUT, is_pipe
+from lda_cli.text.sources import STANDARD_INPUT, Input, is_pipe
 from lda_cli.text.tokenizer import LongTokenError, Tokenizer, Tokens
 
 __all__ = ["Inputs", "read_batches", "read_corpus", "read_texts"]
@@ -84,7 +84,7 @@ def read_texts(inputs: Inputs, ids: Collection[str]) -> dict[str, str]:
     wanted = set(ids)
     parents = {each.rpartition("#")[0] for each in wanted} if size else set(wanted)
     found: dict[str, str] = {}
-    for source in inputs.paths:
+    for source in inputs.sources:
         if source in stored:
             intake.adopted(stored[source], source)
         elif parents and not is_pipe(source):
@@ -113,7 +113,9 @@ def _passages(name: str, text: str, tokenizer: Tokenizer, size: int) -> dict[str
     return {passage_id(name, n): text[a:b].strip() for n, (a, b) in enumerate(pairwise(cuts))}
 
 
-def _corpus_files(inputs: Inputs) -> dict[str | Path, Corpus]:
+def _corpus_files(inputs: Inputs) -> dict[Input, Corpus]:
+    if inputs.held and isinstance(inputs.held.documents, Corpus):
+        return {inputs.held: inputs.held.documents}
     named = [path for path in inputs.paths if str(path) != STANDARD_INPUT]
     if missing := [path for path in named if not Path(path).exists()]:
         raise LdaError(
@@ -122,9 +124,9 @@ def _corpus_files(inputs: Inputs) -> dict[str | Path, Corpus]:
     return {path: open_corpus(Path(path)) for path in named if _is_stored(Path(path))}
 
 
-def _runs(inputs: Inputs, stored: Collection[str | Path]) -> Iterator[list[str | Path]]:
+def _runs(inputs: Inputs, stored: Collection[Input]) -> Iterator[list[Input]]:
     """Files and folders that follow one another are read as one; the others stand alone."""
-    for alone, sources in groupby(inputs.paths, lambda each: each in stored or is_pipe(each)):
+    for alone, sources in groupby(inputs.sources, lambda each: each in stored or is_pipe(each)):
         run = list(sources)
         yield from ([source] for source in run) if alone else [run]
 
@@ -136,7 +138,7 @@ def _is_stored(path: Path) -> bool:
         return False  # the reader says so, or skips it
 
 
-def _text_settings(inputs: Inputs, stored: dict[str | Path, Corpus]) -> TextSettings:
+def _text_settings(inputs: Inputs, stored: dict[Input, Corpus]) -> TextSettings:
     """The model's, or else the corpus files', or else the user's; all that are given must agree."""
     holders = [("the model", inputs.text)] if inputs.text else []
     holders += [(str(path), corpus.text) for path, corpus in stored.items()]

@@ -1,8 +1,8 @@
-"""Tables of JSON records: one on each line, or all in an array."""
+"""Tables of JSON records: one on each line, or all in an array or an object."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
 
@@ -10,15 +10,17 @@ import msgspec
 
 from lda_cli.text.decoding import line_parts, whole_lines
 from lda_cli.text.streams import Stream
-from lda_cli.text.tables import Rows, cell_text
-from lda_cli.text.texts import Reading, UnreadableError
+from lda_cli.text.tables import TEXT_NAMES, Rows, cell_text
+from lda_cli.text.texts import Reading, UnreadableError, folded
 
+DEEPEST = 6
+"""How far records and their fields are looked for inside objects."""
 _GAP = re.compile(r"\s*")
 _PARSER = json.JSONDecoder(strict=False)
 
 
 def json_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
-    """Either layout, whatever the file is called."""
+    """Any layout, whatever the file is called."""
     start = stream.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     first_line = start.partition(b"\n")[0].rstrip()
     if start.startswith(b"{") and (first_line.endswith(b"}") or b"\n" not in start):
@@ -26,26 +28,61 @@ def json_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
     else:
         chunks = _Values((part.decode() for part in line_parts(stream, reading)), stream).chunks()
     first = next(chunks, [])
-    if len(first) == 1 and (inner := _wrapped(first[0], reading)) is not None:
+    if len(first) == 1 and start.startswith(b"{") and (inner := _wrapped(first[0], reading)):
         following = next(filter(None, chunks), [])
         first = first + following if following else inner
-    return map(_rows_of, chain([first], chunks))
+    return map(record_rows, chain([first], chunks))
 
 
-def _wrapped(value: Any, reading: Reading) -> list[Any] | None:
-    """The records of an object such as {"data": [...]}, or of one that holds whole columns."""
-    if not isinstance(value, dict):
+def _wrapped(value: dict[str, Any], reading: Reading) -> list[Any] | None:
+    """The records in an object, unless it is itself one."""
+    wanted = [folded(name).partition(".")[0] for name in reading.settings.text_column or ["text"]]
+    if any(isinstance(each, str) and folded(name) in wanted for name, each in value.items()):
         return None
-    columns = [list(each.values()) if isinstance(each, dict) else each for each in value.values()]
-    lists = [each for each in value.values() if isinstance(each, list) and each]
-    named = {name.lower() for name in ("text", *reading.settings.text_column)}
-    if len(lists) == 1 and isinstance(lists[0][0], dict) and not named & set(map(str.lower, value)):
-        return lists[0]
-    if columns and all(
-        isinstance(each, list) and len(each) == len(columns[0]) > 1 for each in columns
-    ):
-        return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    for _ in range(DEEPEST):
+        if (records := records_of(value)) is not None:
+            return records
+        # A wrapper, such as {"data": [...], "next": 2}, has nearly all of its text in one place.
+        sizes = {name: len(cell_text(each)) for name, each in value.items()}
+        name = max(sizes, key=sizes.__getitem__, default="")
+        inner = value.get(name)
+        is_records = isinstance(inner, list) and all(isinstance(each, dict) for each in inner)
+        if is_records or (isinstance(inner, list) and folded(name).endswith(("s", "data"))):
+            has_own = any(isinstance(value[n], str) and folded(n) in TEXT_NAMES[:3] for n in value)
+            return None if has_own else inner
+        if not isinstance(inner, dict):
+            break
+        value = inner
     return None
+
+
+def records_of(table: Mapping[Any, Any]) -> list[Any] | None:
+    """Of a mapping that holds whole columns, or rows under their names, or documents by id."""
+    values = list(table.values())
+    if isinstance(names := table.get("columns"), list) and isinstance(table.get("data"), list):
+        rows = (row if isinstance(row, list) else [row] for row in table["data"])
+        return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+    if len(values) < 2 and not _has_text_name(table):
+        return None
+    if all(isinstance(each, list) and len(each) == len(values[0]) > 1 for each in values):
+        if not any(isinstance(each[0], dict) for each in values):
+            return [dict(zip(table, row, strict=True)) for row in zip(*values, strict=True)]
+    elif all(isinstance(each, dict) and each.keys() & values[0].keys() for each in values):
+        is_numbered = all(str(key).isdecimal() for key in values[0])
+        if is_numbered or _has_text_name(table):
+            return [{name: each.get(key) for name, each in table.items()} for key in values[0]]
+        return [{"id": key} | each for key, each in table.items()]
+    elif all(isinstance(each, str) for each in values) and all(map(_is_id, map(str, table))):
+        return [{"id": key, "text": each} for key, each in table.items()]
+    return None
+
+
+def _has_text_name(table: Mapping[Any, Any]) -> bool:
+    return any(folded(str(name)) in TEXT_NAMES for name in table)
+
+
+def _is_id(key: str) -> bool:
+    return re.search(r"[\d./]", key) is not None
 
 
 def _lines(parts: Iterator[bytes], stream: Stream) -> Iterator[list[Any]]:
@@ -111,25 +148,25 @@ class _Values:
         )
 
 
-def _rows_of(values: list[Any]) -> Rows:
+def record_rows(values: list[Any]) -> Rows:
     records = [value if isinstance(value, dict) else {"text": value} for value in values]
-    names = list(dict.fromkeys(chain.from_iterable(records)))
-    nested = {name: value for record in records[:20] for name, value in record.items()}
-    paths = {
-        f"{name}.{key}": (name, key)
-        for name, value in nested.items()
-        if isinstance(value, dict)
-        for key in value
-    }
-    parents = {name for name, _ in paths.values()}
+    columns = dict(_columns(records, "", DEEPEST))
 
     def column(name: str) -> list[str]:
-        outer, inner = paths.get(name, (name, None))
-        cells = [record.get(outer) for record in records]
-        if inner is not None:
-            cells = [cell.get(inner) if isinstance(cell, dict) else None for cell in cells]
+        holders, key = columns[name]
+        cells = (holder.get(key) for holder in holders)
         return [cell if type(cell) is str else cell_text(cell) for cell in cells]
 
-    return Rows(
-        [*(name for name in names if name not in parents), *paths], len(records), column, False
-    )
+    return Rows(list(columns), len(records), column, False)
+
+
+def _columns(records: list[Any], prefix: str, depth: int) -> Iterator[tuple[str, tuple[Any, Any]]]:
+    """Each name, such as user.city, with the objects that hold it and its key in them."""
+    kinds = {(key, type(value)) for record in records for key, value in record.items()}
+    for key in dict.fromkeys(chain.from_iterable(records)):
+        is_nested = depth and (key, dict) in kinds and len(kinds) < 2000
+        if (key, str) in kinds or not is_nested:
+            yield f"{prefix}{key}", (records, key)
+        if is_nested:
+            inner = [each if type(each := record.get(key)) is dict else {} for record in records]
+            yield from _columns(inner, f"{prefix}{key}.", depth - 1)

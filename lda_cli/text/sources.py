@@ -12,27 +12,33 @@ from lda_cli.text.bags import read_bags
 from lda_cli.text.decoding import NotTextError
 from lda_cli.text.fields import add_path_fields
 from lda_cli.text.formats import PROSE, TABLES, format_of
+from lda_cli.text.memory import Held, read_held
 from lda_cli.text.streams import COMPRESSED, HEAD_BYTES, READ_ERRORS, Stream
 from lda_cli.text.tables import table_texts
 from lda_cli.text.texts import Reading, Texts, UnreadableError
 from lda_cli.text.walk import portable, unreadable, walk
 
 STANDARD_INPUT = "-"
+Input = str | Path | Held
 
 
-def shown(source: str | Path) -> str:
+def shown(source: Input) -> str:
     """What messages call an input."""
-    return "standard input" if str(source) == STANDARD_INPUT else str(Path(source))
+    return "standard input" if str(source) == STANDARD_INPUT else str(Path(str(source)))
 
 
-def is_pipe(source: str | Path) -> bool:
+def is_pipe(source: Input) -> bool:
     """Whether an input may pause, and can be read only once."""
+    if isinstance(source, Held):
+        return False
     return str(source) == STANDARD_INPUT or not (Path(source).is_file() or Path(source).is_dir())
 
 
-def read_source(source: str | Path, reading: Reading) -> Iterator[Texts]:
-    path = Path(source)
-    if str(source) == STANDARD_INPUT:
+def read_source(source: Input, reading: Reading) -> Iterator[Texts]:
+    path = Path(str(source))
+    if isinstance(source, Held):
+        yield from read_held(source, reading)
+    elif str(source) == STANDARD_INPUT:
         yield from _guarded(_standard_input(reading), "stdin", shown(source), reading, False)
     elif path.is_dir():
         for found in walk(str(path), reading):

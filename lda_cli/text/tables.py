@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from lda_cli.errors import LdaError
 from lda_cli.text.prose import row_ids
 from lda_cli.text.settings import NO_COLUMN
@@ -34,7 +36,11 @@ def cell_text(value: Any) -> str:
     """A cell as a person would have typed it."""
     if isinstance(value, str):
         return value
-    if value is None or value != value:
+    if isinstance(value, dict):  # a message, or a piece of rich text, is its text alone
+        value = [value[key] for key in ("text", "content") if key in value] or [*value.values()]
+    if isinstance(value, list | tuple | np.ndarray):
+        return " ".join(map(cell_text, value))
+    if value is None or type(value).__name__ == "NAType" or value != value:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
@@ -46,8 +52,6 @@ def cell_text(value: Any) -> str:
         and not value.tzinfo
     ):
         return value.date().isoformat()
-    if isinstance(value, list | tuple | dict):
-        return " ".join(map(cell_text, value.values() if isinstance(value, dict) else value))
     return value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
 
 

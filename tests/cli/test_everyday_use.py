@@ -71,7 +71,7 @@ def test_an_empty_path_is_not_the_current_folder(lda):
     assert "empty" in lda("fit", "", "-o", "other", status=2).err
 
 
-@pytest.mark.parametrize("source", ["", None, ["a long text " * 50], [["river", "bank"]]])
+@pytest.mark.parametrize("source", ["", None, "a long text " * 50])
 def test_python_says_that_it_takes_paths(source):
     with pytest.raises(lda_cli.UsageError, match="not a path"):
         lda_cli.fit(source)

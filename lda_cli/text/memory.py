@@ -1,0 +1,64 @@
+"""Documents that a Python caller holds, read as the records of a JSON Lines file are."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+
+from lda_cli.errors import UsageError
+from lda_cli.text.grids import CHUNK_ROWS
+from lda_cli.text.prose import row_ids
+from lda_cli.text.records import record_rows
+from lda_cli.text.streams import Stream
+from lda_cli.text.tables import cell_text, table_texts
+from lda_cli.text.texts import Reading, Texts, utf8
+
+NAME = "texts"
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    documents: Any
+    """A sequence of strings, records or lists of tokens; or a corpus."""
+
+    def __str__(self) -> str:
+        return "the input"
+
+
+def read_held(held: Held, reading: Reading) -> Iterator[Texts]:
+    stream, documents = Stream(NAME, str(held), BytesIO(), piped=True), held.documents
+    starts = range(0, len(documents), CHUNK_ROWS)
+    parts = (documents[start : start + CHUNK_ROWS] for start in starts)
+    if any(map(_is_list, documents)):
+        for start, part in zip(starts, parts, strict=True):
+            ids, texts = row_ids(stream, start, len(part)), list(map(_joined, part))
+            yield Texts(stream.shown, ids, texts, "row", already_cut=True)
+    else:
+        yield from table_texts((record_rows(list(map(_record, p))) for p in parts), stream, reading)
+
+
+def _is_list(document: object) -> bool:
+    return isinstance(document, list | tuple | np.ndarray)
+
+
+def _joined(tokens: Sequence[str]) -> bytes:
+    if _is_list(tokens) and all(isinstance(token, str) for token in tokens):
+        return utf8("\0".join(tokens))
+    raise _not_a_document(tokens)
+
+
+def _record(document: Any) -> Any:
+    if isinstance(document, Mapping):
+        return {str(key): value for key, value in document.items()}
+    if isinstance(document, str | int | float) or not cell_text(document):
+        return document
+    raise _not_a_document(document)
+
+
+def _not_a_document(value: object) -> UsageError:
+    return UsageError(
+        f"{repr(value)[:60]} is not a document; give all as strings, as records such as "
+        "{'text': ...}, or as lists of words"
+    )
