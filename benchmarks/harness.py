@@ -1,5 +1,6 @@
 """Timing, and the table that every suite prints."""
 
+import math
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 Result = TypeVar("Result")
+TIMED_OUT = 124
 
 
 class Process(NamedTuple):
@@ -21,16 +23,22 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     return time.perf_counter() - start, result
 
 
-def run_process(*command: object) -> Process:
-    """A whole process, with its output thrown away."""
+def run_process(*command: object, limit: float | None = None) -> Process:
+    """A whole process, with its output thrown away. One stopped at `limit` seconds took forever."""
     # A child's peak memory starts at its parent's, so a small process stands in between.
     measure = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss,"
+        " status)"
     )
+    command = ("timeout", limit, *command) if limit else command
     printed = subprocess.check_output([sys.executable, "-S", "-c", measure, *map(str, command)])
-    seconds, peak = map(float, printed.split())
+    seconds, peak, status = map(float, printed.split())
+    if limit and status == TIMED_OUT:
+        seconds = math.inf
+    elif status:
+        raise subprocess.CalledProcessError(int(status), list(map(str, command)))
     return Process(seconds, peak / (2**20 if os.uname().sysname == "Darwin" else 2**10))
 
 

@@ -1,0 +1,109 @@
+"""`lda tokenize` on the same IMDB reviews in every input format."""
+
+import csv
+import gzip
+import html
+import json
+import tarfile
+import textwrap
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from benchmarks.corpora import records
+from benchmarks.harness import run_lda
+from benchmarks.matrix import format_peers
+from benchmarks.matrix.race import FOLDER, Job, peer_command
+
+SIZES = {"small": 2000, "large": 20_000}
+FEWER = {"docx": 20, "pdf": 10}
+"""These formats get this many times fewer documents, since they are slow to write and read."""
+FOLDERS = "txt", "md", "html", "docx", "pdf"
+FILES = "lines", "lines.gz", "csv", "tsv", "jsonl", "json", "xlsx", "parquet", "zip", "tar"
+BAGS = "ldac", "uci", "mm"
+
+
+def cases() -> Iterator[tuple[str, Callable[[], Job]]]:
+    for kind in *FOLDERS, *FILES, *BAGS:
+        for size in SIZES:
+            yield f"format {kind} {size}", partial(_job, size, kind)
+
+
+def source(size: str, kind: str) -> Path:
+    path = FOLDER / f"{size}.{kind}"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        if kind in BAGS:
+            run_lda("export", source(size, "csv"), "-o", path)
+        elif kind == "tar":
+            with tarfile.open(path, "w") as archive:
+                archive.add(source(size, "txt"), "texts")
+        else:
+            count = SIZES[size] // FEWER.get(kind, 1)
+            _write(_reviews()[:: len(_reviews()) // count][:count], path, kind)
+    return path
+
+
+def _job(size: str, kind: str) -> Job:
+    lines, path, out = kind.startswith("lines"), source(size, kind), FOLDER / "out.corpus"
+    for file in path.iterdir() if path.is_dir() else [path]:
+        file.read_bytes()  # so that whoever goes first does not wait for the disk
+    return Job(
+        ["tokenize", path, "-o", out, *["--lines"] * lines],
+        f"tokenize({path!r}, {out!r}, lines={lines})",
+        {"peer": peer_command(format_peers, path, kind)},
+    )
+
+
+@cache
+def _reviews() -> list[dict]:
+    rated = [row for row in records("imdb") if row.get("rating")][::2]
+    return [
+        {"text": " ".join(filter(str.isprintable, row["text"].split())), "rating": row["rating"]}
+        for row in rated
+    ]
+
+
+def _write(rows: list[dict], path: Path, kind: str) -> None:
+    texts = [row["text"] for row in rows]
+    if kind in FOLDERS:
+        path.mkdir()
+        for number, text in enumerate(texts):
+            _write_document(text, path / f"{number:06}.{kind}")
+    elif kind.startswith("lines"):
+        with (gzip.open if kind.endswith("gz") else open)(path, "wt", encoding="utf-8") as file:
+            file.writelines(text + "\n" for text in texts)
+    elif kind in ("csv", "tsv"):
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, rows[0], delimiter="," if kind == "csv" else "\t")
+            writer.writeheader()
+            writer.writerows(rows)
+    elif kind.startswith("json"):
+        path.write_text(json.dumps(rows) if kind == "json" else "\n".join(map(json.dumps, rows)))
+    elif kind in ("xlsx", "parquet"):
+        import pandas
+
+        frame = pandas.DataFrame(rows)
+        (frame.to_excel if kind == "xlsx" else frame.to_parquet)(path, index=False)
+    else:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for number, text in enumerate(texts):
+                archive.writestr(f"{number:06}.txt", text)
+
+
+def _write_document(text: str, path: Path) -> None:
+    if path.suffix == ".docx":
+        import docx
+
+        document = docx.Document()
+        document.add_paragraph(text)
+        document.save(path)
+    elif path.suffix == ".pdf":
+        from tests.text.test_sources import pdf
+
+        plain = text.translate(dict.fromkeys(b"()\\"))
+        path.write_bytes(pdf(*textwrap.wrap(plain, 80)[:48]))  # as much as fits a page
+    else:
+        page = f"<html><body><p>{html.escape(text)}</p></body></html>"
+        path.write_text(page if path.suffix == ".html" else text, "utf-8")
