@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lda_cli.arrays import Array, Longs, Strings
+from lda_cli.arrays import Array, Ints, Longs, Strings
 from lda_cli.corpus.documents import Documents
 from lda_cli.corpus.passes import each_run
 from lda_cli.corpus.settings import VocabularySettings
@@ -46,8 +46,8 @@ class Corpus:
         by_word = _words.hash_strings(self.words.data, self.words.offsets)
         hashes = np.empty(len(self), np.uint64)
 
-        def work(rows: slice, offsets: Longs) -> None:
-            _recode.hash_documents(self.documents.tokens, offsets, by_word, hashes[rows])
+        def work(rows: slice, tokens: Ints, offsets: Longs) -> None:
+            _recode.hash_documents(tokens, offsets, by_word, hashes[rows])
 
         each_run(self.documents, work, workers or Workers(1))
         return hashes

@@ -92,8 +92,8 @@ def read_times(
         fitting = [each for each in readings if each.order in (None, order)]
         if not fitting and order:
             raise LdaError(
-                f"the {field} {cell(index)} is not a date in the order {order}; "
-                "correct it, or change --date-order"
+                f"the {field} {cell(index)} is not a date in the order {order}, which the fit "
+                "uses; write it like 1999-03-25, or fit with another --date-order"
             )
         if not fitting:
             raise LdaError(

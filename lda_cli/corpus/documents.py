@@ -58,6 +58,10 @@ class Documents:
         fields = {name: gathered(values, rows) for name, values in self.fields.items()}
         return replace(self, tokens=tokens, offsets=offsets, ids=ids, fields=fields)
 
+    def run(self, rows: slice) -> tuple[Ints, Longs]:
+        """An array that holds these documents' tokens, and their offsets into it."""
+        return self.tokens, self.offsets[rows.start : rows.stop + 1]
+
     @cached_property
     def bag(self) -> Bag:
         empty = np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32)

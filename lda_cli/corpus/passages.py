@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from lda_cli.arrays import Longs, Strings, offsets_of
+from lda_cli.arrays import Array, Longs, Strings, offsets_of
 from lda_cli.corpus.corpus import Corpus
+from lda_cli.kernels import _words
+from lda_cli.parallel.workers import Workers
 from lda_cli.text.gathering import gathered
 
 
@@ -34,3 +36,24 @@ def in_passages(corpus: Corpus, size: int) -> Corpus:
     fields = {name: gathered(values, rows) for name, values in documents.fields.items()}
     passages = replace(documents, offsets=offsets, ids=ids, fields=fields)
     return replace(corpus, documents=passages, parents=parents, passage_words=size)
+
+
+def among(corpus: Corpus, hashes: Array, size: int | None, workers: Workers) -> Array:
+    """Whether each document has text with one of the sorted `hashes`, however either was cut.
+
+    They are those of whole documents, or of passages of `size` words.
+    """
+
+    def known(offsets: Longs) -> Array:
+        own = replace(corpus, documents=replace(corpus.documents, offsets=offsets)).hashes(workers)
+        return np.asarray(hashes.take(np.searchsorted(hashes, own), mode="clip") == own)
+
+    found = known(corpus.documents.offsets)
+    if corpus.passage_words == size or not len(corpus):
+        return found
+    parents = _words.hash_strings(corpus.parents.data, corpus.parents.offsets)
+    is_first = np.r_[True, parents[1:] != parents[:-1]]
+    whole = corpus.documents.offsets[np.r_[is_first, True]]
+    offsets, rows, _ = passage_bounds(whole, size or 1 << 60)
+    wholly = np.bincount(rows, ~known(offsets)) == 0
+    return np.asarray(found | wholly[np.cumsum(is_first) - 1])

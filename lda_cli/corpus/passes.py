@@ -1,31 +1,49 @@
 """Passes over every token of a corpus: in parallel, and with little of it in memory at a time."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from lda_cli.arrays import Ints, Longs
+from lda_cli.arrays import Ints, Longs, offsets_of
 from lda_cli.corpus.documents import Documents
 from lda_cli.files.storage import release_pages
 from lda_cli.kernels import _recode
 from lda_cli.parallel.workers import Workers, chunks
+from lda_cli.text.gathering import gather_ragged, gathered
 
 RUN_TOKENS = 1 << 19
 MAX_TALLIES = 8
 """Each needs a table as long as the corpus's list of words."""
 
 
-def runs_of(documents: Documents, runs: list[slice]) -> Iterator[tuple[slice, Longs]]:
-    """Each run of rows with its offsets into `documents.tokens`."""
+@dataclass(frozen=True)
+class Selected(Documents):
+    """Some of `whole`, for these passes alone: its tokens are copied only a run at a time."""
+
+    whole: Documents = field(kw_only=True)
+    rows: Longs = field(kw_only=True)
+
+    def run(self, rows: slice) -> tuple[Ints, Longs]:
+        return gather_ragged(self.whole.tokens, self.whole.offsets, self.rows[rows])
+
+
+def selected(whole: Documents, rows: Longs) -> Selected:
+    fields = {name: gathered(values, rows) for name, values in whole.fields.items()}
+    offsets, ids = offsets_of(whole.lengths[rows]), gathered(whole.ids, rows)
+    return Selected(whole.tokens[:0], offsets, whole.n_words, ids, fields, whole=whole, rows=rows)
+
+
+def runs_of(documents: Documents, runs: list[slice]) -> Iterator[tuple[slice, Ints, Longs]]:
+    """Each run of rows, with an array of tokens and the run's offsets into it."""
     for rows in runs:
-        offsets = documents.offsets[rows.start : rows.stop + 1]
-        yield rows, offsets
+        yield rows, *documents.run(rows)
         release_pages(documents.tokens)
 
 
 def each_run(
     documents: Documents,
-    work: Callable[[slice, Longs], object],
+    work: Callable[[slice, Ints, Longs], object],
     workers: Workers,
     rows: slice = slice(None),
 ) -> None:
@@ -55,8 +73,8 @@ def tally(
 
     def count(share: int) -> Longs:
         table = np.zeros((recoder.size + 1, 3), np.int64)
-        for _, offsets in runs_of(documents, runs[share::shares]):
-            recoder.tally(documents.tokens, offsets, table)
+        for _, tokens, offsets in runs_of(documents, runs[share::shares]):
+            recoder.tally(tokens, offsets, table)
         return table
 
     total, *others = workers.map(count, range(shares))

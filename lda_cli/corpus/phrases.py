@@ -51,8 +51,8 @@ def find_phrases(
 def _count_neighbours(documents: Documents, usable: Array) -> tuple[Longs, Longs]:
     """Each pair of usable words that are neighbours, as first << 32 | second, and how often."""
     parts = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
-    for _, offsets in runs_of(documents, chunks(documents.offsets, RUN_TOKENS)):
-        tokens = documents.tokens[offsets[0] : offsets[-1]]
+    for _, held, offsets in runs_of(documents, chunks(documents.offsets, RUN_TOKENS)):
+        tokens = held[offsets[0] : offsets[-1]]
         follows = np.r_[usable[tokens], False]
         leads = follows[:-1].copy()
         follows[offsets - offsets[0]] = False

@@ -1,11 +1,15 @@
 """Which documents to hold out."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from lda_cli.corpus.corpus import Corpus
+from lda_cli.corpus.passes import selected
 from lda_cli.errors import LdaError
 from lda_cli.kernels import _words
+from lda_cli.text.gathering import gathered
 
 
 def held_out(corpus: Corpus, share: float, seed: int) -> NDArray[np.bool_]:
@@ -17,3 +21,12 @@ def held_out(corpus: Corpus, share: float, seed: int) -> NDArray[np.bool_]:
         raise LdaError("a single document cannot be split to hold some out; give more documents")
     count = min(max(round(share * len(parents)), 1), len(parents) - 1)
     return np.asarray(keys < parents[count])
+
+
+def without(corpus: Corpus, held: NDArray[np.bool_]) -> Corpus:
+    """The other documents, to learn a vocabulary from and to encode. Their tokens are shared."""
+    rows = np.flatnonzero(~held)
+    if len(rows) == 1:  # a fit may cut it into passages
+        return corpus.take(rows)
+    documents, parents = selected(corpus.documents, rows), gathered(corpus.parents, rows)
+    return replace(corpus, documents=documents, parents=parents)

@@ -93,17 +93,17 @@ class Vocabulary:
         recoder, source = self._recoder(corpus.words), corpus.documents
         offsets, unknown = np.zeros(len(source) + 1, np.int64), np.empty(len(source), np.int64)
 
-        def measure(rows: slice, bounds: Longs) -> None:
-            recoder.measure(source.tokens, bounds, offsets[1:][rows], unknown[rows])
+        def measure(rows: slice, run: Ints, bounds: Longs) -> None:
+            recoder.measure(run, bounds, offsets[1:][rows], unknown[rows])
 
-        def fill(rows: slice, bounds: Longs) -> None:
-            recoder.fill(source.tokens, bounds, tokens[offsets[rows.start] : offsets[rows.stop]])
+        def fill(rows: slice, run: Ints, bounds: Longs) -> None:
+            recoder.fill(run, bounds, tokens[offsets[rows.start] : offsets[rows.stop]])
 
         each_run(source, measure, workers)
         np.cumsum(offsets, out=offsets)
         tokens = np.zeros(offsets[-1], np.int32)
         each_run(source, fill, workers, rows)
-        return Encoded(replace(source, tokens=tokens, offsets=offsets, n_words=len(self)), unknown)
+        return Encoded(Documents(tokens, offsets, len(self), source.ids, source.fields), unknown)
 
     def locate(self, text: str, settings: TextSettings) -> list[Located]:
         """The tokens that `encode` would keep of `text`, in order, with their places in it."""
@@ -190,7 +190,7 @@ def learn_vocabulary(corpus: Corpus, settings: VocabularySettings, workers: Work
 
 
 def why_empty(corpus: Corpus, choice: Choice) -> str:
-    if not corpus.documents.tokens.size:
+    if not corpus.documents.offsets[-1]:
         return "the documents hold no words; check the input, and any --text-column or pattern"
     if not len(choice.terms.keys):
         return (

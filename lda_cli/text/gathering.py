@@ -13,7 +13,8 @@ RUN_ITEMS = 1 << 20
 def gather_ragged(values: Array, offsets: Longs, rows: Array | slice) -> tuple[Array, Longs]:
     if isinstance(rows, slice):
         return take_ragged(values, offsets, rows)
-    rows = np.arange(len(offsets) - 1)[rows]  # which also checks them
+    rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
+    assert rows.min(initial=0) >= 0
     ends = offsets_of(offsets[1:][rows] - offsets[rows])
     chosen = np.empty(ends[-1], values.dtype)
     for run in chunks(ends, RUN_ITEMS):

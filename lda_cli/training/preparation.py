@@ -12,7 +12,7 @@ from lda_cli.corpus.corpus import Corpus
 from lda_cli.corpus.documents import Documents
 from lda_cli.corpus.passages import in_passages
 from lda_cli.corpus.settings import VocabularySettings
-from lda_cli.corpus.splits import held_out
+from lda_cli.corpus.splits import held_out, without
 from lda_cli.corpus.vocabulary import Vocabulary, learn_vocabulary
 from lda_cli.model_file import ModelFile
 from lda_cli.parallel.workers import Workers
@@ -50,7 +50,7 @@ def prepare(
         if earlier:
             chosen &= ~np.isin(hashes, earlier.hashes)  # what it has learned from is no test
         if chosen.any():
-            corpus, unseen, hashes = corpus.take(~chosen), corpus.take(chosen), hashes[~chosen]
+            corpus, unseen, hashes = without(corpus, chosen), corpus.take(chosen), hashes[~chosen]
     settings = config.over(corpus.vocabulary)
     if earlier:
         vocabulary = earlier.vocabulary.grown(corpus, settings, workers)

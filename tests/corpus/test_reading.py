@@ -5,8 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lda_cli.corpus import intake
+from lda_cli.corpus import intake, passes
+from lda_cli.corpus.passages import among
 from lda_cli.corpus.reading import Inputs, read_batches, read_corpus, read_texts
+from lda_cli.corpus.settings import VocabularySettings
+from lda_cli.corpus.splits import held_out, without
+from lda_cli.corpus.vocabulary import learn_vocabulary
 from lda_cli.errors import LdaError
 from lda_cli.files.storage import Container, write_container
 from lda_cli.parallel.workers import Workers
@@ -152,3 +156,28 @@ def test_a_walk_leaves_out_what_lda_wrote(texts, lda):
     lda("export", "texts/m", "--format", "npz", "-o", "texts/m.npz")
     assert lda("tokenize", texts, "-c", "texts/lda.yaml", "--print")[1:] == (before, "")
     assert before.count("\n") == 60
+
+
+def test_holding_out_gives_the_documents_that_a_copy_would(texts, monkeypatch):
+    monkeypatch.setattr(passes, "RUN_TOKENS", 100)
+    corpus, workers = read_corpus(Inputs([texts]), Workers(1)), Workers(2)
+    held, settings = held_out(corpus, 0.3, 1), VocabularySettings(phrases=True, phrase_score=0)
+    shared, results = without(corpus, held), []
+    for training in shared, corpus.take(~held):
+        vocabulary = learn_vocabulary(training, settings, workers)
+        encoded = vocabulary.encode(training, workers).documents
+        results.append([list(vocabulary.words), list(encoded.ids), encoded.tokens.tolist()])
+    assert results[0] == results[1]
+    assert shared.documents.tokens.size == 0
+
+
+@pytest.mark.parametrize("trained", [None, 7, 10])
+@pytest.mark.parametrize("scored", [None, 7])
+def test_training_text_is_known_however_it_is_cut(trained, scored, texts):
+    def read(size, *paths):
+        return read_corpus(Inputs(paths, InputSettings(passage_words=size)), Workers(1))
+
+    old, new = sorted(texts.iterdir())[:2]
+    hashes, corpus = np.sort(read(trained, old).hashes()), read(scored, new, old)
+    found = among(corpus, hashes, trained, Workers(1))
+    assert found.tolist() == [parent == old.name for parent in corpus.parents]
