@@ -1,9 +1,9 @@
-"""Topic models from a folder of text: `tokenize`, `fit` and `load`."""
+"""Topic models from a folder of text or a list of texts. Start with `fit` or `load`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lda_cli.errors import LdaError, UsageError
+from lda_cli.errors import LdaError, UnfinishedError, UsageError
 from lda_cli.kernels import BUILD_FOLDER
 from lda_cli.version import VERSION
 
@@ -14,7 +14,17 @@ if TYPE_CHECKING:
     from lda_cli.api.tokenizing import tokenize
     from lda_cli.api.topic_model import TopicModel, load
 
-__all__ = ["LdaError", "TopicModel", "UsageError", "fit", "load", "select", "simulate", "tokenize"]
+__all__ = [
+    "LdaError",
+    "TopicModel",
+    "UnfinishedError",
+    "UsageError",
+    "fit",
+    "load",
+    "select",
+    "simulate",
+    "tokenize",
+]
 __version__ = VERSION
 
 # `from lda_cli import _gibbs` finds the build for this CPU.
@@ -28,6 +38,10 @@ _API_MODULES = {
     "simulate": "simulating",
     "tokenize": "tokenizing",
 }
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

@@ -15,14 +15,20 @@ class UsageError(LdaError):
     exit_code = 2
 
 
-def suggestion(typed: str, choices: Iterable[str]) -> str:
+class UnfinishedError(LdaError):
+    """A fit stopped early and saved a checkpoint; the same call goes on from there."""
+
+    exit_code = 75  # EX_TEMPFAIL
+
+
+def suggestion(typed: str, choices: Iterable[str], otherwise: str = "") -> str:
     """The end of a message about a name that is not among `choices`."""
     from difflib import get_close_matches
 
     choices = list(choices)
     if close := get_close_matches(typed, choices, n=1):
         return f"did you mean {close[0]}?"
-    return f"choose from {', '.join(choices)}"
+    return otherwise or f"choose from {', '.join(choices)}"
 
 
 def missing_extra(extra: str, purpose: str) -> LdaError:

@@ -19,6 +19,7 @@ from lda_cli.config.config import Config
 from lda_cli.config.fit import FitSettings
 from lda_cli.corpus.reading import Inputs, read_corpus
 from lda_cli.errors import LdaError, UsageError
+from lda_cli.files.kinds import check_kind
 from lda_cli.files.outputs import claim_output, is_stream
 from lda_cli.model_file import ModelFile
 from lda_cli.models.registry import FAMILIES
@@ -35,21 +36,22 @@ def fit(
     output: str | Path | None = None,
     *,
     config: ConfigSource = None,
-    start_from: str | Path | None = None,
+    start_from: str | Path | TopicModel | None = None,
     allow_missing: bool = False,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> TopicModel:
     """Fits a model, and saves it to `output` if given. Settings go by key: `topics=20`.
 
-    `start_from` is a model file to continue, most of whose documents must still be in `source`
-    unless `allow_missing`. With an `output`, a call that was stopped resumes from its checkpoint.
+    `source` is a path or several, or a list of strings, of lists of tokens or of records.
+    `start_from` is a model or its file, most of whose documents must still be in `source` unless
+    `allow_missing`. With an `output`, a call that was stopped resumes from its checkpoint.
     """
     job = Job(
         source_of(source),
         None if output is None else Path(output),
         config_from(config, settings),
-        None if start_from is None else Path(start_from),
+        Path(start_from) if isinstance(start_from, str) else start_from,
         allow_missing,
     )
     fitted = job.run(workers_for(job.config), watch).model
@@ -66,7 +68,7 @@ class Job:
     source: Source
     output: Path | None
     config: Config
-    start_from: Path | None = None
+    start_from: Path | ModelFile | None = None
     allow_missing: bool = False
     started: float = field(default_factory=monotonic)
 
@@ -90,8 +92,8 @@ class Job:
         return None if self.output is None or is_stream(self.output) else self.output
 
     def _earlier(self) -> ModelFile | None:
-        if self.start_from is None:
-            return None
+        if not isinstance(self.start_from, Path):
+            return self.start_from
         if not self.start_from.exists():
             raise LdaError(
                 f"--from {self.start_from} does not exist; fit the first model without --from"
@@ -99,6 +101,7 @@ class Job:
         return ModelFile.open(self.start_from)
 
     def _check(self, config: Config, inputs: Inputs, workers: Workers) -> None:
+        check_kind(self.output, "model")
         config.check_flags_apply([config.family.name])
         if self.allow_missing and self.start_from is None:
             raise UsageError("--allow-missing applies only with --from; leave it out")
@@ -137,7 +140,7 @@ class Job:
 
     def _save(self, outcome: Outcome) -> None:
         file, start = self._output_file, self.start_from
-        in_place = file and start and file.exists() and file.samefile(start)
+        in_place = file and isinstance(start, Path) and file.exists() and file.samefile(start)
         if self.output and (outcome.is_new or not in_place):
             outcome.model.save(self.output)
         if file:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 Source = str | PathLike[str] | Iterable[Any] | Corpus | Held
 """A folder, a file, `-` or a corpus file, or several; or documents in memory."""
-ConfigSource = Config | str | Path | None
+ConfigSource = Config | str | Path | Mapping[str, Any] | None
 LONGEST_NAME = 255
 _FILE_NAME = re.compile(r"[\w./~-]*(\w/|\.(txt|md|html|pdf|docx|[ct]sv|jsonl?|xlsx|corpus|zip|gz))")
 

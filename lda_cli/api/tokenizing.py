@@ -13,6 +13,7 @@ from lda_cli.corpus.reading import read_corpus
 from lda_cli.corpus.rules import check_merging
 from lda_cli.corpus.settings import VocabularySettings
 from lda_cli.errors import LdaError
+from lda_cli.files.kinds import check_kind
 from lda_cli.files.outputs import claim_output
 from lda_cli.text.settings import InputSettings
 from lda_cli.text.texts import matching
@@ -38,6 +39,7 @@ def tokenize(
     inputs = inputs_for(source, config, for_models)
     inputs = replace(inputs, excused_fields=tuple(set(for_models) - required))
     with claim_output(None if output is None else Path(output), [*inputs.paths, *config.files]):
+        check_kind(None if output is None else Path(output), "corpus")
         corpus = read_corpus(inputs, workers_for(config))
         if not corpus.documents.tokens.size:
             raise LdaError("the documents hold no words; check the input and the text settings")

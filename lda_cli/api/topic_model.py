@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lda_cli.arrays import Floats
 from lda_cli.evaluate.descriptions import Describer, Topic
 from lda_cli.evaluate.documents import FieldShares, shares_by_field
 from lda_cli.evaluate.words import Ranking
@@ -25,6 +26,25 @@ Names = Mapping[int, str] | str | Path | None
 
 class TopicModel(ModelFile):
     """A fitted model of any family. Settings go by key, as in `model.infer(path, lines=True)`."""
+
+    def __repr__(self) -> str:
+        header = self.header
+        sizes = f"topics={header.topics}, words={header.words}, documents={header.documents}"
+        return f"<TopicModel {header.family}: {sizes}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the arrays themselves, so it needs no file."""
+        return type(self), (self.header, dict(self.arrays), self.source)
+
+    @property
+    def words(self) -> list[str]:
+        """The vocabulary, in the order of the columns of `topic_words`."""
+        return list(self.vocabulary.words)
+
+    @property
+    def topic_words(self) -> Floats:
+        """K×V: each word's probability in each topic, or its weight where a family has none."""
+        return self.model.topic_words
 
     def topics(
         self,
@@ -132,22 +152,22 @@ class TopicModel(ModelFile):
         return summary
 
     def report(self, output: str | Path, source: "Source | None" = None, **options: Any) -> None:
-        """Writes the HTML page; `lda_cli.api.sharing.report` lists the options."""
-        from lda_cli.api.sharing import report
+        """Writes the HTML page; `lda_cli.api.reporting.report` lists the options."""
+        from lda_cli.api.reporting import report
 
         report(self, output, source, **options)
 
     def similar(
         self, query: str, source: "Source | None" = None, **options: Any
     ) -> list[dict[str, Any]]:
-        """The documents nearest to an id or a text; see `lda_cli.api.sharing.similar`."""
-        from lda_cli.api.sharing import similar
+        """The documents nearest to an id or a text; see `lda_cli.api.searching.similar`."""
+        from lda_cli.api.searching import similar
 
         return similar(self, query, source, **options)
 
     def export(self, output: str | Path, source: "Source | None" = None, **options: Any) -> None:
-        """Writes the model in another tool's format; see `lda_cli.api.sharing.export`."""
-        from lda_cli.api.sharing import export
+        """Writes the model in another tool's format; see `lda_cli.api.exporting.export`."""
+        from lda_cli.api.exporting import export
 
         export(self, output, source, **options)
 

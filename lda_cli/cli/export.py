@@ -47,7 +47,7 @@ def command(
       lda export m.model --format csv --part doc-topics -o proportions.csv
       lda export texts/ -o corpus.mm
     """
-    from lda_cli.api.sharing import export
+    from lda_cli.api.exporting import export
     from lda_cli.api.topic_model import load
     from lda_cli.files.storage import Container, is_container
 
@@ -56,4 +56,4 @@ def command(
         fitted, inputs = None, (model_path, *inputs)
     else:
         fitted = load(model_path)
-    export(fitted, output, inputs, format=kind, part=part, names=names, config=config)
+    export(fitted, output, inputs or None, format=kind, part=part, names=names, config=config)

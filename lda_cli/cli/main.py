@@ -1,5 +1,6 @@
 """The `lda` command: finds the subcommand, and turns every failure into one line and a status."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from lda_cli.errors import LdaError, suggestion
+from lda_cli.errors import LdaError, UnfinishedError, suggestion
 from lda_cli.version import VERSION
 
 # Kept here so that `lda --help` imports no command.
@@ -64,6 +65,7 @@ def lda() -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     # BLAS is held to one thread anyway, and starting its pool slows every command.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     _replace_closed_streams()
@@ -75,6 +77,7 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except OSError:  # `run` has reported it; Python would fail again on its way out
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # spares the collections on the way out
     sys.exit(status)
 
 
@@ -87,6 +90,8 @@ def _replace_closed_streams() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
     try:
         status = lda.main(arguments, prog_name="lda", standalone_mode=False)
         sys.stdout.flush()
@@ -94,8 +99,10 @@ def run(arguments: list[str]) -> int:
         error.show()
         return error.exit_code
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "lda"
-        return _fail(f"{error.format_message()} (see {command} --help)", error.exit_code)
+        return _fail(_misuse(error), error.exit_code)
+    except UnfinishedError as error:
+        click.echo(f"lda: {error}", err=True)
+        return error.exit_code
     except LdaError as error:
         return _fail(str(error), error.exit_code)
     except MemoryError:
@@ -106,6 +113,16 @@ def run(arguments: list[str]) -> int:
         where = error.filename or "input or output failed"
         return _fail(f"{where}: {error.strerror or error}", 1)
     return status if isinstance(status, int) else 0
+
+
+def _misuse(error: click.UsageError) -> str:
+    message, context = error.format_message().rstrip("."), error.ctx
+    if context and isinstance(error, click.MissingParameter):
+        example = (context.command.help or "").partition("Examples:")[2].strip().splitlines()[0]
+        return f"{message}; for example: {example}"
+    if context and context.parent is None and isinstance(error, click.NoSuchOption):
+        message += "; a command's flags go after its name"
+    return f"{message} (see {context.command_path if context else 'lda'} --help)"
 
 
 def _fail(message: str, status: int) -> int:

@@ -12,6 +12,7 @@ from lda_cli.cli.messages import show_messages
 from lda_cli.config.catalog import SECTIONS, SETTINGS, families_using
 from lda_cli.config.config import Config
 from lda_cli.config.values import kinds
+from lda_cli.errors import UsageError
 from lda_cli.models.registry import FAMILIES
 from lda_cli.settings import Setting
 
@@ -20,6 +21,8 @@ class _NamedPath(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if value == "":  # an unset shell variable, which would mean the whole current folder
             self.fail("the path is empty; name a file or a folder", param, ctx)
+        if param and param.metavar == "FILE" and str(value).endswith("/"):
+            self.fail(f"{value} is a folder; name a file", param, ctx)
         return super().convert(value, param, ctx)
 
 
@@ -88,6 +91,7 @@ def command_with(
             config: Path | None, assignments: tuple[str, ...], verbose: bool, **given: Any
         ) -> Any:
             show_messages(verbose)
+            _check_order(given.get("model_path"), given.get("inputs", ()))
             flags = {key: given.pop(f"setting_{key}") for key in keys}
             typed = {key: value for key, value in flags.items() if value != ()}
             return function(config=Config.load(config, assignments, **typed), **given)
@@ -109,6 +113,12 @@ def command_with(
         return command
 
     return decorate
+
+
+def _check_order(model: Path | None, inputs: tuple[Path, ...]) -> None:
+    for path in inputs:
+        if model and model.suffix != path.suffix == ".model" and path.is_file():
+            raise UsageError(f"the model goes first; put {path} before {model}")
 
 
 def described(setting: Setting) -> str:

@@ -36,8 +36,8 @@ def command(
       lda report m.model -o report.html
       lda report m.model texts/ --names names.yaml -o report.html
     """
-    from lda_cli.api.sharing import report
+    from lda_cli.api.reporting import report
     from lda_cli.api.topic_model import load
 
-    report(load(model_path), output, inputs, names=names, title=title, config=config)
+    report(load(model_path), output, inputs or None, names=names, title=title, config=config)
     log.info(f"{output}: open it in a browser.")

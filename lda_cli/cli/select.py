@@ -23,7 +23,7 @@ FORMATS = {"perplexity": ",.1f", "±": ",.1f", "coherence": ".3f", "stability": 
 
 @command_with(
     *("model", "fit", "input", "text", "vocabulary"),
-    without=("topics", "name", "checkpoint_every", "max_time"),
+    without=("topics", "name", "max_time"),
 )
 @inputs_argument
 @click.option(
@@ -69,6 +69,8 @@ def command(
     """
     from lda_cli.api.selecting import select
 
+    if counts := [path for path in inputs if str(path).isdecimal() and not path.exists()]:
+        raise UsageError(f"{counts[0]} is no file; put commas between the counts: -k 10,20,50")
     folder = None
     if output and output.suffix.lower() in (".png", ".svg") and not choices["plot"]:
         choices["plot"], output = output, None

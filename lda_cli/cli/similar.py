@@ -1,6 +1,5 @@
 """`lda similar`."""
 
-import sys
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +8,7 @@ import click
 from lda_cli.cli.options import PATH, command_with, model_argument
 from lda_cli.cli.output import output_options, write_rows
 from lda_cli.config.config import Config
+from lda_cli.errors import LdaError
 
 
 @command_with("threads", "input", "text")
@@ -33,30 +33,23 @@ def command(
 ) -> None:
     """Find the documents nearest to an id or a text.
 
-    QUERY is a document's id, a text, or - for a text on standard input. The documents are INPUT's,
-    or else those that the model was fitted on. The distance is Hellinger's between proportions, or
-    1 - cosine between signed coordinates.
+    QUERY is a document's id, a text in quotes, a file, or - for standard input. The documents are
+    INPUT's, or else those that the model was fitted on. The distance is Hellinger's between
+    proportions, or 1 - cosine between signed coordinates.
 
     \b
     Examples:
       lda similar m.model 1933/speech.txt
       lda similar m.model "tariffs on imported steel" --top 20
-      lda similar m.model - < draft.txt
+      lda similar m.model draft.docx
     """
-    from lda_cli.api.sharing import similar
+    from lda_cli.api.searching import similar
     from lda_cli.api.topic_model import load
     from lda_cli.files.outputs import claim_output
 
     fitted = load(model_path)
+    if inputs and str(inputs[0]).isalpha() and not inputs[0].exists():
+        raise LdaError(f"{inputs[0]} does not exist; if it is part of the text, put that in quotes")
     with claim_output(output, [model_path, *inputs, *config.files]):
-        if query == "-" and by != "id":
-            query, by = _piped_text(), "text"
-        rows = similar(fitted, query, inputs, top=top, by=by, config=config)
+        rows = similar(fitted, query, inputs or None, top=top, by=by, config=config)
         write_rows(rows, output, output_format)
-
-
-def _piped_text() -> str:
-    from bs4 import UnicodeDammit
-
-    data = sys.stdin.buffer.read()
-    return UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""

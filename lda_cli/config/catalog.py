@@ -42,6 +42,17 @@ SECTIONS = {
     "fit": _by_key(FitSettings),
 }
 SETTINGS = {key: each for section in SECTIONS.values() for key, each in section.items()}
+KEYWORDS = SETTINGS | {
+    flag.lstrip("-").replace("-", "_"): each for each in SETTINGS.values() for flag in each.flags
+}
+"""In Python a setting goes by its key or by its flag: `topics` or `k`, `name` or `model`."""
+OTHER_TOOLS = {
+    **dict.fromkeys(["num_topics", "n_topics", "n_components"], "topics"),
+    **dict.fromkeys(["num_iterations", "passes", "max_iter"], "iterations"),
+    **dict.fromkeys(["random_seed", "random_state"], "seed"),
+    **dict.fromkeys(["num_threads", "workers", "n_jobs"], "threads"),
+}
+"""What MALLET, gensim and scikit-learn call a setting, for the message that corrects it."""
 
 
 def families_using(key: str) -> list[str]:

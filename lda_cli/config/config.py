@@ -7,7 +7,14 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 
-from lda_cli.config.catalog import SECTIONS, SETTINGS, FamilyChoice, families_using
+from lda_cli.config.catalog import (
+    KEYWORDS,
+    OTHER_TOOLS,
+    SECTIONS,
+    SETTINGS,
+    FamilyChoice,
+    families_using,
+)
 from lda_cli.config.values import checked_value
 from lda_cli.errors import UsageError, suggestion
 from lda_cli.models.family import Family
@@ -29,19 +36,26 @@ class Config:
 
     @classmethod
     def load(
-        cls, path: str | Path | None = None, assignments: Iterable[str] = (), /, **flags: Any
+        cls,
+        source: str | Path | Mapping[str, Any] | None = None,
+        assignments: Iterable[str] = (),
+        /,
+        **flags: Any,
     ) -> Self:
-        """A YAML file, then `section.key=value` assignments, then settings by key."""
-        config = cls(_file_values(Path(path)), path=Path(path)) if path else cls()
-        assigned = dict(map(_assigned_value, assignments))
-        return replace(config, values={**config.values, **assigned}).updated(**flags)
+        """A YAML file or a dict of its sections, then `section.key=value`, then settings by key."""
+        if isinstance(source, Mapping):
+            path, values = None, _section_values(source, "config", Path())
+        else:
+            path = Path(source) if source else None
+            values = _file_values(path) if path else {}
+        return cls(values | dict(map(_assigned_value, assignments)), path=path).updated(**flags)
 
     def updated(self, **flags: Any) -> Self:
-        """With more settings by key, of which `model` is the family's name. None is not given."""
+        """With more settings, each by its key or its flag's name. None is not given."""
         given = {}
-        for key, typed in flags.items():
-            if (each := SETTINGS.get("name" if key == "model" else key)) is None:
-                raise UsageError(f"there is no setting {key}; {suggestion(key, SETTINGS)}")
+        for name, typed in flags.items():
+            if (each := KEYWORDS.get(name)) is None:
+                raise UsageError(f"there is no setting {name}; {_advice(name, KEYWORDS)}")
             if typed is not None:
                 given[each.key] = checked_value(each, typed, each.flags[-1])
         return replace(self, values={**self.values, **given}, explicit=self.explicit | set(given))
@@ -55,9 +69,6 @@ class Config:
         """`base`, with those of its settings that the user gave."""
         given = {key: self.values[key] for key in base.__struct_fields__ if key in self.values}
         return msgspec.structs.replace(base, **given)
-
-    def gives(self, section: str) -> bool:
-        return any(key in self.values for key in SECTIONS[section])
 
     @property
     def family(self) -> Family:
@@ -85,26 +96,27 @@ class Config:
 def _file_values(path: Path) -> dict[str, Any]:
     from lda_cli.files.yaml_file import read_yaml
 
+    return _section_values(read_yaml(path), str(path), path.parent)
+
+
+def _section_values(content: Any, where: str, folder: Path) -> dict[str, Any]:
     values = {}
-    for section, entries in _mapping(read_yaml(path), f"{path}", "model").items():
+    for section, entries in _mapping(content, where, "model").items():
         if section not in SECTIONS:
-            raise _unknown(section, f"{path}")
-        for key, typed in _mapping(
-            entries, f"{path}: {section}", next(iter(SECTIONS[section]))
-        ).items():
-            if key not in SECTIONS[section]:
-                raise _unknown(f"{section}.{key}", f"{path}")
-            values[key] = checked_value(
-                SETTINGS[key], typed, f"{path}: {section}.{key}", path.parent
-            )
+            raise _unknown(section, where)
+        settings = SECTIONS[section]
+        for key, typed in _mapping(entries, f"{where}: {section}", next(iter(settings))).items():
+            if key not in settings:
+                raise _unknown(f"{section}.{key}", where)
+            values[key] = checked_value(settings[key], typed, f"{where}: {section}.{key}", folder)
     return values
 
 
 def _mapping(content: Any, where: str, example: str) -> dict[str, Any]:
     """`content` with its keys spelt as the settings are: `Min-Length` is `min_length`."""
-    if content and not isinstance(content, dict):
+    if content and not isinstance(content, Mapping):
         raise UsageError(f"{where} must hold keys and their values, such as `{example}: ...`")
-    keys = {_spelt(key): value for key, value in (content or {}).items()}
+    keys = {_spelt(str(key)): value for key, value in (content or {}).items()}
     if len(keys) < len(content or {}):
         raise UsageError(f"{where} gives one key in two spellings; remove one")
     return keys
@@ -131,9 +143,18 @@ def _assigned_value(assignment: str) -> tuple[str, Any]:
 
 
 def _unknown(name: str, where: str) -> UsageError:
-    names = [f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys]
-    section, _, key = name.rpartition(".")
-    misplaced = [each for each in names if each.endswith(f".{key}")]
-    nearby = [each for each in names if each.startswith(f"{section}.")] or [*SECTIONS, *names]
-    fix = f"did you mean {misplaced[0]}?" if misplaced else suggestion(name, nearby)
+    names = {key: f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys}
+    section, _, key = _spelt(name).rpartition(".")
+    if meant := KEYWORDS.get(OTHER_TOOLS.get(key, key)):
+        fix = f"did you mean {names[meant.key]}?"
+    elif section in SECTIONS:
+        fix = suggestion(name, map(names.__getitem__, SECTIONS[section]))
+    else:
+        fix = _advice(name, [*SECTIONS, *names.values()])
     return UsageError(f"{where}: there is no setting {name}; {fix}")
+
+
+def _advice(name: str, choices: Iterable[str]) -> str:
+    if name in OTHER_TOOLS:
+        return f"did you mean {OTHER_TOOLS[name]}?"
+    return suggestion(name, choices, otherwise="`lda fit --help` lists them")

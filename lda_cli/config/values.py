@@ -60,6 +60,8 @@ def _tidied(setting: Setting, typed: Any) -> Any:
     if isinstance(typed, str) and isinstance(allowed[0], inspect.FloatType | inspect.IntType):
         if typed.lower() == "auto":
             return setting.default
+        if setting.metavar == "SHARE" and re.fullmatch(r"\d+(\.\d+)? ?%", typed):
+            return f"{typed.rstrip(' %')}e-2"
         # People write .5, +2 and 10_000, which JSON's numbers do not allow.
         return re.sub(r"^\.", "0.", typed.strip().removeprefix("+").replace("_", ""))
     return typed

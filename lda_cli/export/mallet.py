@@ -9,11 +9,11 @@ from lda_cli.arrays import Array, Doubles, Longs
 from lda_cli.corpus.documents import Documents
 from lda_cli.evaluate.tokens import token_topics
 from lda_cli.evaluate.words import top_words
-from lda_cli.export.subject import VALUES_AT_ONCE, Subject, runs
+from lda_cli.export.subject import Subject
 from lda_cli.export.tables import TOP_WORDS, lines
 from lda_cli.files.cells import tsv_cell, unbroken
 from lda_cli.model_file import ModelFile
-from lda_cli.parallel.workers import chunks
+from lda_cli.parallel.workers import chunks, row_runs
 
 MALLET_BETA = 0.01
 
@@ -52,7 +52,7 @@ def write_topic_word_weights(subject: Subject, file: BinaryIO) -> None:
 def write_word_topic_counts(subject: Subject, file: BinaryIO) -> None:
     fitted, order = subject.fitted, _word_order(subject)
     words = _spellings(fitted, order)
-    for rows in runs(len(order), fitted.header.topics):
+    for rows in row_runs(len(order), fitted.header.topics):
         counts = _counts(fitted, order[rows])
         for index, row in enumerate(counts, rows.start):
             used = np.flatnonzero(row)
@@ -100,9 +100,8 @@ def _word_order(subject: Subject) -> Longs:
         return np.arange(size)
     tokens = subject.documents.tokens
     first = np.full(size, len(tokens))
-    for start in range(0, len(tokens), VALUES_AT_ONCE):
-        run = tokens[start : start + VALUES_AT_ONCE]
-        np.minimum.at(first, run, np.arange(start, start + len(run)))
+    for run in row_runs(len(tokens), 1):
+        np.minimum.at(first, tokens[run], np.arange(run.start, run.stop))
     return np.argsort(first, kind="stable")
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.lib.format import write_array_header_1_0
 
 from lda_cli.arrays import Array, Strings
-from lda_cli.export.subject import Subject, runs
+from lda_cli.export.subject import Subject
 from lda_cli.models.base import Evolves, Predicts
+from lda_cli.parallel.workers import row_runs
 
 
 class Streamed(NamedTuple):
@@ -23,7 +24,7 @@ class Streamed(NamedTuple):
 def streamed(values: Array | Strings) -> Streamed:
     if isinstance(values, Strings):
         width = max(map(len, values), default=1) or 1
-        pieces = (np.array(list(values[rows])) for rows in runs(len(values), width))
+        pieces = (np.array(list(values[rows])) for rows in row_runs(len(values), width))
         return Streamed(f"<U{width}", (len(values),), pieces)
     return Streamed(values.dtype.str, values.shape, [values])
 

@@ -6,7 +6,8 @@ import msgspec
 import numpy as np
 
 from lda_cli.export.npz import Streamed, streamed, streamed_proportions, write_arrays
-from lda_cli.export.subject import Subject, runs
+from lda_cli.export.subject import Subject
+from lda_cli.parallel.workers import row_runs
 
 
 def write_npz(subject: Subject, file: BinaryIO) -> None:
@@ -25,7 +26,7 @@ def write_json(subject: Subject, file: BinaryIO) -> None:
 def _arguments(subject: Subject) -> dict[str, Streamed]:
     weights, vocabulary = subject.fitted.model.topic_words, subject.fitted.vocabulary
     # pyLDAvis takes logarithms, and a zero would put NaN in its page.
-    positive = (np.maximum(weights[rows], 1e-30) for rows in runs(*weights.shape))
+    positive = (np.maximum(weights[rows], 1e-30) for rows in row_runs(*weights.shape))
     return {
         "topic_term_dists": Streamed("<f8", weights.shape, positive),
         "doc_topic_dists": streamed_proportions(subject),

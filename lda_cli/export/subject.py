@@ -3,19 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from lda_cli.arrays import Floats, Longs, Strings
 from lda_cli.corpus.documents import Documents
 from lda_cli.model_file import ModelFile
-from lda_cli.parallel.workers import Workers, chunks
-
-VALUES_AT_ONCE = 1 << 20
-
-
-def runs(rows: int, width: int) -> list[slice]:
-    """Runs of the rows of a table, each small enough to hold in memory."""
-    return chunks(np.arange(rows + 1) * width, VALUES_AT_ONCE)
+from lda_cli.parallel.workers import Workers, row_runs
 
 
 @dataclass(frozen=True)
@@ -39,7 +30,7 @@ class Subject:
         return (self.fitted if self.documents is None else self.documents).lengths
 
     def proportions(self) -> Iterator[tuple[slice, Floats]]:
-        for rows in runs(len(self.ids), self.fitted.header.topics):
+        for rows in row_runs(len(self.ids), self.fitted.header.topics):
             if self.documents is None:
                 yield rows, self.fitted.document_topics(rows)
             else:

@@ -7,10 +7,11 @@ import numpy as np
 
 from lda_cli.arrays import Array, Strings
 from lda_cli.evaluate.words import top_words
-from lda_cli.export.subject import Subject, runs
+from lda_cli.export.subject import Subject
 from lda_cli.files.cells import csv_cell, field_headings
 from lda_cli.kernels._decimals import formatted_rows
 from lda_cli.models.base import Predicts
+from lda_cli.parallel.workers import row_runs
 
 TOP_WORDS = 20
 
@@ -40,7 +41,7 @@ def write_topics(subject: Subject, file: BinaryIO) -> None:
 def write_topic_words(subject: Subject, file: BinaryIO) -> None:
     vocabulary, weights = subject.fitted.vocabulary, subject.fitted.model.topic_words
     file.write(_header(["word", "tokens"], len(weights)))
-    for rows in runs(len(vocabulary), len(weights)):
+    for rows in row_runs(len(vocabulary), len(weights)):
         cells = zip(vocabulary.words[rows], map(str, vocabulary.frequencies[rows]), strict=True)
         file.writelines(lines(map(_joined, cells), weights[:, rows].T, ","))
 

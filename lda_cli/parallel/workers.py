@@ -14,6 +14,7 @@ from lda_cli.parallel.limits import usable_cpus
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+VALUES_AT_ONCE = 1 << 20
 
 
 class Workers:
@@ -93,6 +94,12 @@ def chunks(offsets: Longs, size: int) -> list[slice]:
     weights = offsets + np.arange(len(offsets))  # so that empty pieces count too
     cuts = np.searchsorted(weights, np.arange(weights[0], weights[-1], size))
     return [slice(a, b) for a, b in pairwise(np.unique(np.r_[cuts, len(offsets) - 1]).tolist())]
+
+
+def row_runs(rows: int, width: int, values: int | None = None) -> list[slice]:
+    """Runs of a table's rows, each of at most `values` values, or one wider row."""
+    step = max((values or VALUES_AT_ONCE) // width, 1)
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -7,6 +7,7 @@ import numpy as np
 from lda_cli.arrays import Array, Floats, Longs
 from lda_cli.evaluate.words import largest
 from lda_cli.model_file import ModelFile
+from lda_cli.parallel.workers import row_runs
 from lda_cli.report.numbers import rounded
 
 SHOWN_WORDS = 20
@@ -68,9 +69,8 @@ def homes(fitted: ModelFile, words: Longs) -> list[list[int]]:
     """For each word, the topics with most of it: topic, per cent, topic, per cent..."""
     model, found = fitted.model, []
     shares = fitted.shares.astype(np.float32)
-    step = max((1 << 20) // len(shares), 1)
-    for start in range(0, len(words), step):
-        weights = np.ascontiguousarray(model.topic_words[:, words[start : start + step]].T)
+    for run in row_runs(len(words), len(shares)):
+        weights = np.ascontiguousarray(model.topic_words[:, words[run]].T)
         parts = (weights**2 if model.SIGNED else weights) * shares
         parts *= 100 / np.maximum(parts.sum(1, keepdims=True), 1e-30)
         rows = np.arange(len(parts))

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from time import monotonic
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,7 +17,10 @@ from lda_cli.evaluate.words import SCORED_WORDS, top_words
 from lda_cli.files.outputs import claim_output
 from lda_cli.model_file import ModelFile
 from lda_cli.parallel.workers import Workers
+from lda_cli.training.assembly import input_arrays, recorded_settings
+from lda_cli.training.checkpoints import Checkpoint, remove_checkpoint
 from lda_cli.training.loop import Watcher, train
+from lda_cli.training.pauses import Pauses
 from lda_cli.training.preparation import Prepared
 
 log = logging.getLogger(__name__)
@@ -55,16 +59,26 @@ def run_job(
     path = folder / job.file_name if folder else None
     with claim_output(path):
         earlier = _unchanged(path, job, prepared, config, workers) if path else None
-        fitted = earlier or train(prepared, config, workers, watch)
-        if path and not earlier:
-            fitted.save(path)
-    weights = fitted.model.topic_words
-    top = top_words(np.abs(weights) if fitted.model.SIGNED else weights, SCORED_WORDS)
+        fitted = earlier or _fit(path, prepared, config, workers, watch)
+    top = top_words(np.abs(fitted.model.topic_words), SCORED_WORDS)
     holdout, by_document = fitted.header.holdout or {}, None
     if holdout and prepared.held_out:
         by_document = Scorer(fitted, workers).add(prepared.held_out)
     coherence = float(fitted.coherence.mean())
     return Fit(job, top, coherence, holdout, by_document, path, earlier is not None)
+
+
+def _fit(
+    path: Path | None, prepared: Prepared, config: Config, workers: Workers, watch: Watcher | None
+) -> ModelFile:
+    if path is None:
+        return train(prepared, config, workers, watch)
+    timing = FitSettings(checkpoint_every=config.values.get("checkpoint_every"))
+    pauses = Pauses(Checkpoint(path, prepared, config, workers), timing, monotonic())
+    fitted = train(prepared, config, workers, watch, pauses)
+    fitted.save(path)
+    remove_checkpoint(path)
+    return fitted
 
 
 def _unchanged(
@@ -79,23 +93,12 @@ def _unchanged(
     except LdaError as error:
         log.warning(f"{str(error).partition(';')[0]}; fitting it again")
         return None
-    documents, header = prepared.documents, fitted.header
-    arrays = {"hashes": prepared.hashes, **prepared.vocabulary.arrays()}
-    arrays |= documents.ids.arrays("ids")
-    for name, values in documents.fields.items():
-        arrays |= values.arrays(f"field.{name}")
-    model = config.updated(topics=min(job.topics, header.topics)).over(config.family.settings())
-    sections = {
-        "text": prepared.text,
-        "vocabulary": prepared.vocabulary_settings,
-        "model": model,
-        "fit": config.over(FitSettings()),
-    }
-    recorded = {name: section.recorded() for name, section in sections.items()}
+    header, arrays = fitted.header, input_arrays(prepared)
+    settings = recorded_settings(prepared, config, min(job.topics, header.topics))
     assert prepared.held_out is not None
     is_same = (
-        (header.family, set(header.fields)) == (job.family, set(documents.fields))
-        and header.settings == msgspec.json.decode(msgspec.json.encode(recorded))
+        (header.family, set(header.fields)) == (job.family, set(prepared.documents.fields))
+        and header.settings == msgspec.json.decode(msgspec.json.encode(settings))
         and all(np.array_equal(stored.get(name, ()), array) for name, array in arrays.items())
         and header.holdout == holdout_scores(fitted, prepared.held_out, workers)
     )

@@ -1,7 +1,8 @@
-"""What was asked for: a document by its id, or a text."""
+"""What was asked for: a document by its id, a text, or a file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from os.path import isfile
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from lda_cli.corpus.documents import Documents
 from lda_cli.errors import LdaError, suggestion
 from lda_cli.model_file import ModelFile
 from lda_cli.parallel.workers import Workers
+from lda_cli.text.sources import STANDARD_INPUT
 
 COMPARED_IDS = 1000
 """How many ids a query that is none of them is compared with, to tell a slip from a text."""
@@ -26,26 +28,49 @@ class Query(NamedTuple):
     """Its place among the documents that are searched."""
 
 
-def query_for(typed: str, by: str | None, places: Sequence[Place], workers: Workers) -> Query:
-    """The first of `places` is the one that is searched."""
+def query_for(
+    typed: str,
+    by: str | None,
+    places: Sequence[Place],
+    words_in: Callable[[str], Ints],
+    workers: Workers,
+) -> Query:
+    """The first of `places` is the one that is searched. `words_in` reads a file, or `-`."""
     searched = places[0][0]
-    for fitted, documents in places if by != "text" else ():
+    if typed == STANDARD_INPUT and by != "id":
+        return _by_words(words_in(typed).tolist(), "standard input", searched, workers)
+    if by != "text" and (query := _by_id(typed, places)):
+        return query
+    if by == "id" or (by is None and _resembles_id(searched.ids, typed)):
+        if by is None and isfile(typed):  # noqa: PTH113, as Path fails on a long name
+            return _by_words(words_in(typed).tolist(), typed, searched, workers)
+        as_text = " To search for it as a text, add --text" * (by is None)
+        raise LdaError(f"no document has the id {typed}; {_advice(searched.ids, typed)}{as_text}")
+    known = [token.word for token in searched.vocabulary.locate(typed, searched.text)]
+    return _by_words(
+        known, f"{typed[:60]!r}{', nor is it an id' * (by is None)}", searched, workers
+    )
+
+
+def _by_words(known: list[int], name: str, searched: ModelFile, workers: Workers) -> Query:
+    if not known:
+        raise LdaError(
+            f"the model knows no word of {name}; try other words, or an id like {searched.ids[0]}"
+        )
+    text = Documents.of([known], searched.header.words)
+    return Query(searched.model.infer(text, workers)[0], text.tokens)
+
+
+def _by_id(typed: str, places: Sequence[Place]) -> Query | None:
+    for fitted, documents in places:
         if (row := _row_of(fitted.ids, typed)) is None:
             continue
         if not fitted.lengths[row]:
             raise LdaError(f"document {typed} has no word that the model knows; choose another")
         proportions = fitted.document_topics(np.array([row]))[0]
         words = None if documents is None else documents[row]
-        return Query(proportions, words, row if fitted is searched else None)
-    if by == "id" or (by is None and _resembles_id(searched.ids, typed)):
-        as_text = " To search for it as a text, add --text" * (by is None)
-        raise LdaError(f"no document has the id {typed}; {_advice(searched.ids, typed)}{as_text}")
-    known = [token.word for token in searched.vocabulary.locate(typed, searched.text)]
-    if not known:
-        or_id = f", nor is it an id; {_advice(searched.ids, typed[:200])}" if by is None else "."
-        raise LdaError(f"the model knows no word of {typed[:60]!r}{or_id} Try other words")
-    text = Documents.of([known], searched.header.words)
-    return Query(searched.model.infer(text, workers)[0], text.tokens)
+        return Query(proportions, words, row if fitted is places[0][0] else None)
+    return None
 
 
 def _row_of(ids: Strings, typed: str) -> int | None:
@@ -73,5 +98,6 @@ def _resembles_id(ids: Strings, typed: str) -> bool:
 
 def _advice(ids: Strings, typed: str) -> str:
     kin = next((each for each in ids if each.startswith(typed) or typed.endswith(f"/{each}")), None)
-    advice = f"did you mean {kin}?" if typed and kin else suggestion(typed, ids[:COMPARED_IDS])
-    return advice if advice.startswith("did you mean") else f"the ids are like {ids[0]}."
+    if typed and kin:
+        return f"did you mean {kin}?"
+    return suggestion(typed, ids[:COMPARED_IDS], otherwise=f"the ids are like {ids[0]}.")

@@ -10,7 +10,7 @@ from lda_cli.corpus.documents import Documents
 from lda_cli.evaluate.words import largest
 from lda_cli.files.cells import field_headings
 from lda_cli.model_file import ModelFile
-from lda_cli.parallel.workers import Workers, chunks
+from lda_cli.parallel.workers import Workers, row_runs
 from lda_cli.similarity.queries import Query
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def distances(fitted: ModelFile, query: Floats, workers: Workers) -> Doubles:
         return np.where(points.any(1) & target.any(), halves, 1) if signed else halves
 
     target = on_sphere(query[None])
-    first, *rest = chunks(np.arange(fitted.header.documents + 1) * len(query), 1 << 17)
+    first, *rest = row_runs(fitted.header.documents, len(query), 1 << 17)
     # The first run checks the model's arrays, which the threads would each do again.
     halves = np.concatenate([half_squares(first), *workers.map(half_squares, rest)])
     return halves if signed else np.sqrt(np.minimum(halves, 1))

@@ -13,9 +13,10 @@ from lda_cli.evaluate.perplexity import holdout_scores
 from lda_cli.model_file import Header, ModelFile, compact
 from lda_cli.models.base import Model
 from lda_cli.models.trainer import Trainer
-from lda_cli.parallel.workers import Workers
+from lda_cli.parallel.workers import Workers, row_runs
 from lda_cli.training.preparation import Prepared
 
+VALUES_AT_ONCE = 1 << 17
 TOKEN_PARTS = 1 << 20
 """Shares are summed in whole parts of a token, so the order of the sum changes no bit."""
 
@@ -51,14 +52,10 @@ def assemble(finished: Finished, prepared: Prepared, config: Config, workers: Wo
         "coherence": coherence(model.topic_words, documents.take(prepared.share), workers),
         "trace_iterations": np.array([iteration for iteration, _ in trace], np.int64),
         "trace_objective": np.array([objective for _, objective in trace], np.float64),
-        "hashes": prepared.hashes,
         "lengths": documents.lengths,
         **{f"model.{name}": array for name, array in model.arrays.items()},
-        **prepared.vocabulary.arrays(),
-        **documents.ids.arrays("ids"),
+        **input_arrays(prepared),
     }
-    for name, values in documents.fields.items():
-        arrays |= values.arrays(f"field.{name}")
     names = {int(numbers[topic]): name for topic, name in names.items()}
     header = Header(
         family=config.family.name,
@@ -66,13 +63,7 @@ def assemble(finished: Finished, prepared: Prepared, config: Config, workers: Wo
         words=documents.n_words,
         documents=len(documents),
         tokens=int(documents.offsets[-1]),
-        settings={
-            **({"input": prepared.input} if prepared.input else {}),
-            "text": prepared.text.recorded(),
-            "vocabulary": prepared.vocabulary_settings.recorded(),
-            "model": replace(config.over(config.family.settings()), topics=len(shares)).recorded(),
-            "fit": config.over(FitSettings()).recorded(),
-        },
+        settings=recorded_settings(prepared, config, len(shares)),
         fields=tuple(sorted(documents.fields)),
         iterations=iterations,
         stop_reason=stop_reason,
@@ -84,6 +75,28 @@ def assemble(finished: Finished, prepared: Prepared, config: Config, workers: Wo
         scores = holdout_scores(ModelFile(header, arrays), prepared.held_out, workers)
         header = replace(header, holdout=scores)
     return ModelFile(header, arrays)
+
+
+def recorded_settings(
+    prepared: Prepared, config: Config, topics: int | None
+) -> dict[str, dict[str, Any]]:
+    """With `input_arrays`, all that decides a family's result."""
+    return {
+        **({"input": prepared.input} if prepared.input else {}),
+        "text": prepared.text.recorded(),
+        "vocabulary": prepared.vocabulary_settings.recorded(),
+        "model": replace(config.over(config.family.settings()), topics=topics).recorded(),
+        "fit": config.over(FitSettings()).recorded(),
+    }
+
+
+def input_arrays(prepared: Prepared) -> dict[str, Array]:
+    """What a model file keeps of its documents and words."""
+    documents = prepared.documents
+    arrays = {"hashes": prepared.hashes, **prepared.vocabulary.arrays()}
+    for name, values in sorted(documents.fields.items()):
+        arrays |= values.arrays(f"field.{name}")
+    return arrays | documents.ids.arrays("ids")
 
 
 def _document_arrays(
@@ -107,7 +120,7 @@ def _document_arrays(
         tokens: Longs = np.rint(np.abs(values) * weights).astype(np.int64).sum(0)
         return tokens
 
-    runs = _runs(share.stop - share.start, topics)
+    runs = row_runs(share.stop - share.start, topics, VALUES_AT_ONCE)
     tokens = sum(workers.map(summarise, runs), np.zeros(topics, np.int64))
     workers.sum_over_ranks(tokens)
     for array in arrays.values():
@@ -121,13 +134,8 @@ def _document_arrays(
 def _renumber(arrays: dict[str, Array], order: Longs) -> None:
     """In place, as these are a large corpus's largest arrays."""
     values, numbers = arrays["document_values"], np.argsort(order).astype(np.uint16)
-    for rows in _runs(*values.shape):
+    for rows in row_runs(len(values), values.shape[1], VALUES_AT_ONCE):
         if (topics := arrays.get("document_topics")) is None:
             values[rows] = values[rows].take(order, axis=1)
         else:
             topics[rows] = numbers[topics[rows]]
-
-
-def _runs(rows: int, columns: int) -> list[slice]:
-    step = max(1, (1 << 17) // columns)
-    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]

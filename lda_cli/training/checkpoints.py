@@ -12,13 +12,12 @@ from xxhash import xxh3_128
 
 from lda_cli.arrays import Array
 from lda_cli.config.config import Config
-from lda_cli.config.fit import FitSettings
 from lda_cli.errors import LdaError
 from lda_cli.files.outputs import hidden_beside
 from lda_cli.files.storage import Container, bytes_of, release_pages, write_container
 from lda_cli.models.trainer import Trainer
 from lda_cli.parallel.workers import Workers
-from lda_cli.settings import declared
+from lda_cli.training.assembly import input_arrays, recorded_settings
 from lda_cli.training.preparation import Prepared
 from lda_cli.version import VERSION
 
@@ -61,7 +60,10 @@ class Checkpoint:
 
     @cached_property
     def origin(self) -> Origin:
-        return Origin(VERSION, _digest(self._settings()), _digest(map(bytes_of, self._input())))
+        config = self._config
+        recorded = recorded_settings(self._prepared, config, config.values.get("topics"))
+        settings = msgspec.json.encode([config.family.name, recorded], order="sorted")
+        return Origin(VERSION, _digest([settings]), _digest(map(bytes_of, self._input())))
 
     def save(self, trainer: Trainer[Any]) -> None:
         state = trainer.state()
@@ -110,22 +112,9 @@ class Checkpoint:
             return "is damaged or cannot be read"
         return saved
 
-    def _settings(self) -> Iterator[bytes]:
-        prepared, config = self._prepared, self._config
-        model = config.over(config.family.settings())
-        sections = prepared.text, prepared.vocabulary_settings, model, config.over(FitSettings())
-        yield msgspec.json.encode([config.family.name, *(each.recorded() for each in sections)])
-        given = {each.key: getattr(model, each.key) for each in declared(type(model)) if each.path}
-        yield from (path.read_bytes() for path in Config(given).files if path.is_file())
-
     def _input(self) -> Iterator[Array]:
-        prepared, documents = self._prepared, self._prepared.documents
-        yield from (prepared.hashes, documents.offsets, *prepared.vocabulary.arrays().values())
-        for strings in (
-            documents.ids,
-            *(documents.fields[name] for name in sorted(documents.fields)),
-        ):
-            yield from (strings.data, strings.offsets)
+        prepared = self._prepared
+        yield from (prepared.documents.offsets, *input_arrays(prepared).values())
         if prepared.update:
             yield from (prepared.update.earlier.hashes, prepared.update.earlier.model.topic_words)
 

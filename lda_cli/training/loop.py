@@ -1,5 +1,6 @@
 """The one fit loop."""
 
+import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
@@ -14,6 +15,8 @@ from lda_cli.training.assembly import Finished, assemble
 from lda_cli.training.memory import check_memory
 from lda_cli.training.pauses import Pauses
 from lda_cli.training.preparation import Prepared, topics_for
+
+log = logging.getLogger(__name__)
 
 
 class Progress(NamedTuple):
@@ -46,6 +49,8 @@ def train(
         workers,
         prepared.update.warm_start(workers) if prepared.update else None,
     )
+    if task.topics > len(task.documents) > 1:
+        log.info(f"{task.topics:,} topics are more than {len(task.documents):,} documents can show")
     new_trainer = partial(family.trainer, task)  # imported first, so that its BLAS is held too
     check_memory(family, task)
     with one_blas_thread():

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lda_cli.config.fit import FitSettings
-from lda_cli.errors import LdaError
+from lda_cli.errors import LdaError, UnfinishedError
 from lda_cli.models.trainer import Trainer
 from lda_cli.training.checkpoints import Checkpoint
 
@@ -26,12 +26,6 @@ REPEAT_SECONDS = 2.0
 """`timeout` and launchers deliver one signal twice; a later one means that the user won't wait."""
 EXIT_SECONDS = 0.5
 """Allowed for Python to start and to exit, which the clock here does not see."""
-
-
-class UnfinishedError(LdaError):
-    """The fit stopped early and saved a checkpoint; the same call goes on from there."""
-
-    exit_code = 75  # EX_TEMPFAIL
 
 
 class Pauses:

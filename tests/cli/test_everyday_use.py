@@ -1,5 +1,7 @@
 """Commands that work together: one config, one model, and the files around them."""
 
+import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -65,6 +67,46 @@ def test_a_dynamic_model_reads_undated_text_from_a_pipe(lda):
 def test_the_names_file_is_no_document(lda):
     Path("new/names.yaml").write_text("0: Rivers")
     assert cells(lda("infer", "m", "new", "--names", "new/names.yaml"), "id") == [["a.txt"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fix"),
+    [
+        ("fit new", "for example: lda fit texts/ -o m.model"),
+        ("-v fit new -o x", "flags go after its name"),
+        ("fit new -o out/", "out/ is a folder"),
+        ("infer new m.model", "put m.model before new"),
+        ("select new -k 2 4", "commas"),
+        ("fit t.csv -o new/a.txt", "would be lost"),
+        ("fit new -o t.csv", "would be lost"),
+        ("tokenize new -o m.model", "would be lost"),
+        ("report m -o m.model", "ends in .html"),
+        ("report m -o r.pdf", "ends in .html"),
+    ],
+)
+def test_a_slip_gets_its_fix_and_changes_no_file(lda, arguments, fix):
+    def files():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    shutil.copy("m", "m.model")
+    before = files()
+    assert fix in lda(*arguments.split(), status=2).err
+    assert files() == before
+
+
+def test_a_model_replaces_a_model_of_any_name(lda):
+    for _ in range(2):
+        lda("fit", "t.csv", "-c", "c.yaml", "-o", "model.json")
+
+
+def test_a_pause_is_no_error(lda):
+    paused = lda("fit", "t.csv", "-c", "c.yaml", "--max-time", 1e-6, "-o", "p", status=75)
+    assert paused.err.startswith("lda: stopped for --max-time")
+
+
+def test_select_keeps_its_fits_however_the_text_was_read(lda):
+    command = "select", "t.csv", "-c", "c.yaml", "--passage-words", 2, "-o", "kept"
+    assert [json.loads(lda(*command, "--format", "json").out)["reused"] for _ in "ab"] == [0, 3]
 
 
 def test_an_empty_path_is_not_the_current_folder(lda):

@@ -39,7 +39,7 @@ def test_help_imports_no_numerics():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_an_example_in_its_help(lda, command):
-    assert f"  lda {command} " in lda(command, "--help").out
+    assert f"  lda {command} " in lda(command, "--help").out == lda("help", command).out
 
 
 def test_a_misspelt_command_or_flag_gets_one_line(lda):

@@ -1,3 +1,4 @@
+import html
 import json
 from pathlib import Path
 
@@ -34,6 +35,8 @@ def test_a_text_finds_the_documents_like_it(lda):
     found = listed(lda, model, rows[30]["text"], "--top", 60)
     assert {row["id"]: row["distance"] for row in found}["post-30"] < 0.1 < found[-1]["distance"]
     assert listed(lda, model, "-", stdin=rows[30]["text"].encode("utf-16")) == found[:10]
+    Path("draft.html").write_text(f"<p>{html.escape(rows[30]['text'])}</p>")
+    assert listed(lda, model, "draft.html") == found[:10]
 
 
 def test_shared_words_rank_the_members_of_a_cluster(lda):

@@ -23,7 +23,7 @@ function coefficientsView() {
   return card(["Topics and ", isolated(response)],
     classes.length
       ? "How much each topic speaks for the chosen class or against it, in log-odds."
-      : ["The ", isolated(response), " that is predicted for a document made of one topic alone. ",
+      : ["The prediction of ", isolated(response), " for a document made of one topic alone. ",
         `The line is the corpus's average, ${figure(centre)}.`],
     choice, chart);
 }

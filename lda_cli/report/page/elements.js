@@ -22,7 +22,7 @@ const svg = (tag, attributes = {}, ...children) =>
 const grouping = new Intl.NumberFormat("en");
 const count = (number) => grouping.format(number);
 const figure = (number) => String(Number(number.toPrecision(Math.abs(number) < 100 ? 3 : 4))).replace(/^-/, "−");
-const fixed = (number) => number.toFixed(2).replace(/^-/, "−");
+const fixed = (number) => number.toFixed(2).replace(/^-/, Math.abs(number) < 0.005 ? "" : "−");
 function percent(share) {
   if (share > 0 && share < 0.00005) return "<0.01%";
   return `${(100 * share).toFixed(share >= 0.0995 || share === 0 ? 0 : share >= 0.00995 ? 1 : 2)}%`;
