@@ -9,7 +9,6 @@ import pytest
 from scipy.io import mmread
 
 import lda_cli
-from lda_cli.export import subject
 from lda_cli.files.cells import printable, unbroken
 from lda_cli.models.registry import FAMILIES
 from tests.awkward import AWKWARD, EMPTY, READING, fitted_table
@@ -27,7 +26,7 @@ EXTRAS = {
 
 @pytest.fixture(autouse=True)
 def small_runs(monkeypatch):
-    monkeypatch.setattr(subject, "VALUES_AT_ONCE", 50)
+    monkeypatch.setattr("lda_cli.parallel.workers.VALUES_AT_ONCE", 50)
 
 
 def cells(path, delimiter=","):
