@@ -40,9 +40,10 @@ def test_an_iterator_serves_a_command_that_reads_twice(model):
 
 
 def test_settings_go_by_key_by_flag_or_in_a_dict(model):
-    config = {"model": {"topics": 2}, "fit": {"iterations": 20}}
-    for other in lda_cli.fit(TEXTS, config=config), lda_cli.fit(TEXTS, k=2, iterations=20):
-        assert other.header == model.header
+    for config in {"model": {"topics": 2}}, {"model": "lda", "topics": 2}, {"k": 2}:
+        assert lda_cli.fit(TEXTS, config=config, iterations=20).header == model.header
+    stopped = lda_cli.fit(TEXTS, stop_words={"river", "loan"}, **QUICK)
+    assert stopped.header.settings["vocabulary"]["stop_words"] == ("loan", "river")
     with pytest.raises(lda_cli.UsageError, match="n_components; did you mean topics"):
         lda_cli.fit(TEXTS, n_components=2)
 

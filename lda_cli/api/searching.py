@@ -1,5 +1,6 @@
 """`similar`."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from lda_cli.api.applying import optional_inputs, read_for_model
@@ -17,7 +18,7 @@ from lda_cli.text.settings import InputSettings
 
 def similar(
     fitted: ModelFile,
-    query: str,
+    query: str | Path,
     source: Source | None = None,
     *,
     top: int = 10,
@@ -41,4 +42,6 @@ def similar(
             corpus, documents = read_for_model(fitted, inputs, workers)
             searched = applied(fitted, documents, corpus.hashes(workers), workers)
             places.insert(0, (searched, documents))
-        return nearest(*places[0], query_for(query, by, places, words_in, workers), top, workers)
+        return nearest(
+            *places[0], query_for(str(query), by, places, words_in, workers), top, workers
+        )

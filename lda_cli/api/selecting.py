@@ -57,9 +57,10 @@ def select(
 
     `seeds` is a list, or how many to try. Models are kept in `folder`, and used again from there.
     """
+    topics = settings.pop("k", topics)
     config, part = _holding_out(config_from(config, settings)), Shard.parse(shard)
     families = _listed("name", model) or [config.family.name]
-    counts = _listed("topics", topics or config.values.get("topics") or ())
+    counts = _listed("topics", topics) or _listed("topics", config.values.get("topics") or ())
     seed_list = _seeds(config, seeds)
     config.check_flags_apply(families)
     if part.total > 1 and (plot or not folder):

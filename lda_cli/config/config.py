@@ -42,9 +42,14 @@ class Config:
         /,
         **flags: Any,
     ) -> Self:
-        """A YAML file or a dict of its sections, then `section.key=value`, then settings by key."""
+        """A YAML file or a dict, then `section.key=value` assignments, then settings by key.
+
+        A dict holds sections as the file does, or settings by key, or both.
+        """
         if isinstance(source, Mapping):
-            path, values = None, _section_values(source, "config", Path())
+            nested = {k: v for k, v in source.items() if k in SECTIONS and isinstance(v, Mapping)}
+            path, values = None, _section_values(nested, "config", Path())
+            flags = {key: source[key] for key in source if key not in nested} | flags
         else:
             path = Path(source) if source else None
             values = _file_values(path) if path else {}

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -32,18 +33,17 @@ def checked_value(setting: Setting, typed: Any, where: str, folder: Path = Path(
         value = msgspec.convert(value, setting.annotation, strict=False)
         if isinstance(value, float) and not math.isfinite(value):
             raise ValueError("give a finite number")
-    except msgspec.ValidationError as error:
-        raise UsageError(
-            f"{where} cannot be {typed!r}; {_expected(setting, typed, error)}"
-        ) from None
     except (ValueError, TypeError) as error:
-        raise UsageError(f"{where} cannot be {typed!r}; {error}") from None
+        is_ours = not isinstance(error, msgspec.ValidationError)
+        fix = error if is_ours else _expected(setting, typed, error)
+        raise UsageError(f"{where} cannot be {repr(typed)[:100]}; {fix}") from None
     return value
 
 
 def _tidied(setting: Setting, typed: Any) -> Any:
     allowed = kinds(setting)
     typed = typed.tolist() if hasattr(typed, "tolist") else typed  # NumPy's numbers
+    typed = sorted(typed, key=str) if isinstance(typed, Set) else typed
     if typed is None or typed in ("", "~", "null"):
         return setting.default
     if setting.parse:
@@ -67,7 +67,7 @@ def _tidied(setting: Setting, typed: Any) -> Any:
     return typed
 
 
-def _expected(setting: Setting, typed: Any, error: msgspec.ValidationError) -> str:
+def _expected(setting: Setting, typed: Any, error: Exception) -> str:
     kind = kinds(setting)[0]
     if isinstance(kind, inspect.LiteralType):
         return suggestion(str(typed), map(str, kind.values))

@@ -9,16 +9,22 @@ import yaml
 
 from lda_cli.errors import UsageError
 
+FIXES = {
+    "escape": "put text with a backslash in 'single quotes'",
+    "mapping values": "put text with a colon in quotes, and indent a section's keys alike",
+    "block end": "indent a section's keys alike, and quote all of a value or none",
+    "any token": "remove it, or put the text in quotes",
+}
+"""By a part of what PyYAML says is wrong."""
+
 
 class _TextLoader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = []
+        seen = set()
         for key, _ in node.value:
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    None, None, f"{key.value} is given twice", key.start_mark
-                )
-            seen.append(key.value)
+            if (name := str(key.value)) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{name} is given twice", key.start_mark)
+            seen.add(name)
         return super().construct_mapping(node, deep)
 
 
@@ -31,9 +37,14 @@ def parse_yaml(content: str, source: str) -> Any:
         return yaml.load(content, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{source}{line}: {error.problem}; correct the YAML") from None
+        raise UsageError(f"{source}{line}: {error.problem}; {_fix(error.problem or '')}") from None
     except (yaml.YAMLError, RecursionError):
         raise UsageError(f"{source} cannot be read as YAML; save it as UTF-8 text") from None
+
+
+def _fix(problem: str) -> str:
+    fixes = (fix for sign, fix in FIXES.items() if sign in problem)
+    return next(fixes, "correct the YAML")
 
 
 def read_yaml(path: Path) -> Any:

@@ -43,7 +43,8 @@ class Given:
             raise UsageError(f"{source} is neither a model nor a spec; start it with `topics:`")
         self._source = source
         self._flags = {key: value for key, value in flags.items() if value is not None}
-        self.values = {key.strip().lower(): value for key, value in content.items()} | self._flags
+        self.values = {key.strip().lower(): value for key, value in content.items() if value != ""}
+        self.values |= self._flags
         for key in sorted(self.values.keys() - set(KEYS)):
             raise UsageError(f"{source}: there is no key {key}; {suggestion(key, KEYS)}")
 

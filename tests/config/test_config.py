@@ -68,6 +68,8 @@ def test_an_empty_config_or_section_gives_the_defaults(load):
         ("k: 3", "did you mean model.topics"),
         ("fit: {random_state: 3}", "did you mean fit.seed"),
         ("colour: 3", "`lda fit --help` lists them$"),
+        ('input: {path_pattern: "\\d"}', "single quotes"),
+        ("model:\n  topics: 1\n\tname: lda", "line 3: .*indent"),
         ("model: lda", "must hold keys"),
         ("model: {topics: 0}", "model.topics cannot be '0'.*at least 1"),
         ("model: {topics: 2.5}", "whole number"),
