@@ -13,6 +13,7 @@ from lda_cli.parallel.workers import one_blas_thread
 from lda_cli.report.content import content
 from lda_cli.report.passages import marker
 from lda_cli.report.rendering import render
+from lda_cli.text.settings import InputSettings
 
 if TYPE_CHECKING:
     from lda_cli.api.topic_model import Names, TopicModel
@@ -31,6 +32,9 @@ def report(
     """Writes the HTML page. Only with `source` does it quote the documents."""
     config, output = config_from(config, settings).reading(names), Path(output)
     workers, named = workers_for(config), fitted.names(names)
+    # The page shows documents of the size that the topics were learned from.
+    cut = fitted.settings("input", InputSettings)
+    config = config.with_defaults(lines=cut.lines, passage_words=cut.passage_words)
     inputs = optional_inputs(fitted, source, config)
     with claim_output(output, files_read(fitted, inputs, config)), one_blas_thread():
         if names_another_kind(output, "html"):

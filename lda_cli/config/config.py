@@ -65,6 +65,10 @@ class Config:
                 given[each.key] = checked_value(each, typed, each.flags[-1])
         return replace(self, values={**self.values, **given}, explicit=self.explicit | set(given))
 
+    def with_defaults(self, **values: Any) -> Self:
+        """With these checked values, where the user gave none."""
+        return replace(self, values={**values, **self.values})
+
     def reading(self, path: object) -> Self:
         """With one more file that is no document, if `path` names one."""
         named = [Path(path)] if isinstance(path, str | Path) else []

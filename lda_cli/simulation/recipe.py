@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -28,11 +29,11 @@ class Recipe:
     words: list[str]
     topic_words: Array
     names: Mapping[int, str]
+    length: Callable[[], int]
     alpha: Doubles | None
     """The prior that the proportions are drawn from, if they are."""
     documents: int
     proportions: Callable[[int], Array]
-    length: Callable[[], int]
 
 
 class Given:
@@ -94,23 +95,13 @@ def recipe_from_spec(given: Given, rng: Generator) -> Recipe:
         topic_words = rng.dirichlet(given.prior("beta", size, topics, size), topics)
         words, names = made_up_words(size), {}
     topics, length = len(topic_words), given.count("length")
+    draw = partial(Recipe, words, topic_words, names, lambda: length)
     if "proportions" in given.values:
         given.refuse(["alpha"], "the proportions are written out")
         rows = _written_proportions(given, topics)
-        documents = given.count("documents", len(rows))
-        return Recipe(
-            words,
-            topic_words,
-            names,
-            None,
-            documents,
-            lambda d: rows[d % len(rows)],
-            lambda: length,
-        )
-    alpha, documents = given.prior("alpha", topics, topics, len(words)), given.count("documents")
-    return Recipe(
-        words, topic_words, names, alpha, documents, lambda _: rng.dirichlet(alpha), lambda: length
-    )
+        return draw(None, given.count("documents", len(rows)), lambda d: rows[d % len(rows)])
+    alpha = given.prior("alpha", topics, topics, len(words))
+    return draw(alpha, given.count("documents"), lambda _: rng.dirichlet(alpha))
 
 
 def recipe_from_model(fitted: ModelFile, given: Given, rng: Generator) -> Recipe:
@@ -136,16 +127,11 @@ def recipe_from_model(fitted: ModelFile, given: Given, rng: Generator) -> Recipe
             return fitted.document_topics(rng.choice(filled, 1))[0]  # type: ignore[no-any-return]
         return rng.dirichlet(alpha)
 
+    def length() -> int:
+        return int(rng.choice(lengths))
+
     words, documents = list(fitted.vocabulary.words), given.count("documents")
-    return Recipe(
-        words,
-        model.topic_words,
-        header.names,
-        alpha,
-        documents,
-        proportions,
-        lambda: int(rng.choice(lengths)),
-    )
+    return Recipe(words, model.topic_words, header.names, length, alpha, documents, proportions)
 
 
 def made_up_words(count: int) -> list[str]:

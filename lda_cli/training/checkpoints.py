@@ -98,7 +98,7 @@ class Checkpoint:
                 log.info(f"resuming from iteration {trainer.iteration:,}")
                 return trainer
             flaws = ["is damaged"]
-        log.warning(f"the checkpoint {self.path} {flaws[0]}; starting afresh")
+        log.warning(f"the checkpoint of {self.output} {flaws[0]}; starting afresh")
         return new_trainer()
 
     def _open(self) -> Container | str:

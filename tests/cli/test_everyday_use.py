@@ -147,4 +147,6 @@ def test_one_long_file_gives_distinct_topics(lda):
     found = {frozenset(row[0].split()) for row in cells(lda("topics", "b", "--top", 3), "words")}
     assert found == {frozenset(["river", "stream", "water"]), frozenset(["money", "loan", "cash"])}
     assert cells(lda("infer", "b", "book.txt"), "id") == [["book.txt"]]
+    lda("report", "b", "book.txt", "-o", "r.html")
+    assert '"id":"book.txt#1"' in Path("r.html").read_text()
     lda("fit", "book.txt", "--from", "b", "-o", "b")
