@@ -16,7 +16,7 @@ from lda_cli.config.config import Config
 from lda_cli.files.outputs import claim_output
 
 
-@command_with("input", "text", "threads", "seed")
+@command_with("input", "threads", "seed", hidden=("text",))
 @model_argument
 @inputs_argument
 @click.option("--words", is_flag=True, help="Give each token's topic too.")

@@ -76,14 +76,15 @@ class Command(click.Command):
 
 
 def command_with(
-    *names: str, without: tuple[str, ...] = ()
+    *names: str, without: tuple[str, ...] = (), hidden: tuple[str, ...] = ()
 ) -> Callable[[Callable[..., Any]], Command]:
     """Makes a command with -c, --set, -v and the flags of the named sections and settings.
 
-    The function gets them all as one keyword, `config`.
+    The function gets them all as one keyword, `config`. The `hidden` sections are left out of the
+    help: a model fixes them, and a script may still pass the same.
     """
-    shown = [key for name in names for key in SECTIONS.get(name, [name]) if key not in without]
-    keys = list(dict.fromkeys([*shown, *ALWAYS_ACCEPTED]))
+    shown = [key for key in _keys(*names) if key not in without]
+    keys = list(dict.fromkeys([*shown, *_keys(*hidden, *ALWAYS_ACCEPTED)]))
 
     def decorate(function: Callable[..., Any]) -> Command:
         @wraps(function)
@@ -113,6 +114,10 @@ def command_with(
         return command
 
     return decorate
+
+
+def _keys(*names: str) -> list[str]:
+    return [key for name in names for key in SECTIONS.get(name, [name])]
 
 
 def _check_order(model: Path | None, inputs: tuple[Path, ...]) -> None:

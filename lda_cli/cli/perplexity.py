@@ -23,7 +23,7 @@ METHODS = {
 }
 
 
-@command_with("input", "text", "threads", "seed")
+@command_with("input", "threads", "seed", hidden=("text",))
 @model_argument
 @inputs_argument
 @click.option(

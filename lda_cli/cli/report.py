@@ -12,7 +12,7 @@ from lda_cli.config.config import Config
 log = logging.getLogger(__name__)
 
 
-@command_with("threads", "input", "text")
+@command_with("threads", "input", hidden=("text",))
 @model_argument
 @click.argument("inputs", metavar="[INPUT...]", nargs=-1, type=PATH)
 @click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="The HTML file.")

@@ -11,7 +11,7 @@ from lda_cli.config.config import Config
 from lda_cli.errors import LdaError
 
 
-@command_with("threads", "input", "text")
+@command_with("threads", "input", hidden=("text",))
 @model_argument
 @click.argument("query")
 @click.argument("inputs", metavar="[INPUT...]", nargs=-1, type=PATH)

@@ -36,7 +36,9 @@ class FitSettings(Section, frozen=True):
         Annotated[int, Meta(ge=1, le=10**7)] | None,
         setting("Sweeps or EM steps to run. Default: until more would not matter."),
     ] = None
-    seed: Annotated[int, Meta(ge=0, le=2**63 - 1), setting("Seeds every random choice.")] = 0
+    seed: Annotated[
+        int, Meta(ge=0, le=2**63 - 1), setting("Seeds every random choice. Default: 0.")
+    ] = 0
     holdout: Annotated[
         float,
         Meta(ge=0, lt=1),
@@ -47,7 +49,8 @@ class FitSettings(Section, frozen=True):
     threads: Annotated[
         Annotated[int, Meta(ge=1, le=4096)] | None,
         setting(
-            "Never changes the result. Default: the CPUs this process may use.", recorded=False
+            "Threads to use, which never change the result. Default: one for each usable CPU.",
+            recorded=False,
         ),
     ] = None
     checkpoint_every: Annotated[
