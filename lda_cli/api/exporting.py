@@ -16,6 +16,7 @@ from lda_cli.export.subject import Subject
 from lda_cli.export.writing import corpus_files, write_corpus, write_file, write_folder
 from lda_cli.files.folders import check_folder, record_exports
 from lda_cli.files.outputs import claim_output
+from lda_cli.files.storage import is_container
 from lda_cli.models.base import ScoresWords
 from lda_cli.parallel.workers import one_blas_thread
 
@@ -43,6 +44,8 @@ def export(
             f"{SETTINGS[unused[0]].flags[-1]} does not apply, since the words are those of "
             f"{fitted.source}; leave it out"
         )
+    if is_container(output):
+        raise UsageError(f"{output} is a model or corpus, and would be lost; choose another name")
     if kind in formats.CORPORA or fitted is None:
         _export_corpus(fitted, output, source, kind, config)
         return

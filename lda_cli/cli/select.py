@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from lda_cli.api.selecting import Selection
 
 TABLE_SUFFIXES = (".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".txt")
-FORMATS = {"perplexity": ",.1f", "±": ",.1f", "coherence": ".3f", "stability": ".0%"}
+FORMATS = {
+    **dict.fromkeys(["perplexity", "±"], ",.1f"),
+    **dict.fromkeys(["coherence", "r2"], ".3f"),
+    **dict.fromkeys(["stability", "accuracy"], ".0%"),
+}
 
 
 @command_with(

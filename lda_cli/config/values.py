@@ -33,6 +33,10 @@ def checked_value(setting: Setting, typed: Any, where: str, folder: Path = Path(
         value = msgspec.convert(value, setting.annotation, strict=False)
         if isinstance(value, float) and not math.isfinite(value):
             raise ValueError("give a finite number")
+        if not setting.path:
+            msgspec.json.encode(value)  # as a file will record it
+    except UnicodeEncodeError:
+        raise UsageError(f"{where} is not UTF-8 text; type it in a UTF-8 terminal") from None
     except (ValueError, TypeError) as error:
         is_ours = not isinstance(error, msgspec.ValidationError)
         fix = error if is_ours else _expected(setting, typed, error)

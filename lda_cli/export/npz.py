@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.format import write_array_header_1_0
 
 from lda_cli.arrays import Array, Strings
+from lda_cli.errors import UsageError
 from lda_cli.export.subject import Subject
 from lda_cli.models.base import Evolves, Predicts
 from lda_cli.parallel.workers import row_runs
@@ -35,6 +36,8 @@ def streamed_proportions(subject: Subject) -> Streamed:
 
 
 def write_arrays(file: BinaryIO, arrays: Mapping[str, Streamed]) -> None:
+    if file.isatty():
+        raise UsageError("an npz file is not for a terminal; give -o a file")
     with ZipFile(file, "w") as archive:
         for name, (dtype, shape, pieces) in arrays.items():
             entry = ZipInfo(f"{name}.npy")

@@ -9,6 +9,7 @@ import numpy as np
 
 from lda_cli.arrays import Ints
 from lda_cli.evaluate.perplexity import error_per_token
+from lda_cli.files.cells import printable
 from lda_cli.selection.fits import Fit
 
 Row = dict[str, Any]
@@ -104,5 +105,5 @@ def _row(fits: Sequence[Fit], added: Sequence[str]) -> Row:
         **{name: mean(name) for name in added},
         "seeds": len(fits),
         "best_seed": best.job.seed,
-        "file": str(best.path) if best.path else None,
+        "file": printable(str(best.path)) if best.path else None,
     }

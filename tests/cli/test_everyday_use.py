@@ -80,6 +80,8 @@ def test_the_names_file_is_no_document(lda):
         ("fit t.csv -o new/a.txt", "would be lost"),
         ("fit new -o t.csv", "would be lost"),
         ("tokenize new -o m.model", "would be lost"),
+        ("export m --format npz -o m.model", "would be lost"),
+        ("fit new --stop-words caf\udce9 -o x", "not UTF-8"),
         ("report m -o m.model", "ends in .html"),
         ("report m -o r.pdf", "ends in .html"),
     ],

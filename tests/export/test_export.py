@@ -151,7 +151,7 @@ def test_a_corpus_keeps_every_count_and_row(lda, kind, with_model):
         ("--min-documents 3 -o out.npz", "--min-documents does not apply"),
         ("-o out.mm", "needs INPUT"),
         ("--format mallet -o out", "use --format npz or csv"),
-        ("--format npz -o MODEL", "is an input"),
+        ("--format npz -o MODEL", "would be lost"),
     ],
 )
 def test_a_bad_request_names_its_fix(lda, arguments, message):
