@@ -3,15 +3,8 @@ from lda_cli.arrays import Doubles, Floats, Ints, Longs
 def transpose_words(
     topic_words: Floats, table: Floats, start: int, stop: int, least: float
 ) -> None: ...
-def expected_counts(
-    table: Floats,
-    alpha: Floats,
-    offsets: Longs,
-    words: Ints,
-    counts: Floats,
-    most_passes: int,
-    tolerance: float,
-    result: Floats,
+def proportions(
+    field: object, offsets: Longs, words: Ints, counts: Floats, result: Floats
 ) -> None: ...
 def log_likelihoods(
     table: Floats, proportions: Floats, offsets: Longs, tokens: Ints, result: Doubles

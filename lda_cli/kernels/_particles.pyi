@@ -1,13 +1,13 @@
 from lda_cli.arrays import Doubles, Floats, Ints, Longs
 
 def log_marginals(
-    table: Floats,
-    alpha: Floats,
-    n_topics: int,
+    field: object,
     offsets: Longs,
-    tokens: Ints,
-    guesses: Ints,
-    unguessed: int,
+    words: Ints,
+    counts: Floats,
+    n_topics: int,
+    longest: int,
+    sure: float,
     particles: int,
     seed: int,
     result: Doubles,

@@ -8,243 +8,221 @@ Its weight is multiplied by Σq, and it draws the token's topic in proportion to
 at the end is an unbiased estimate of p(document). Particles are resampled when their weights
 have grown uneven.
 
-On its own, that commits a long document to the topics of its first words, and the logarithm errs
-far too low. So the counts start out holding a guess at the topics of the tokens to come. A
-token's guess is taken back when its turn comes, from the weight too, which keeps the estimate
-unbiased whatever the guesses are.
+On its own, that commits a document to the topics of its first words, and the logarithm errs far
+too low. So n_k + α_k becomes the R_k(n_k) of `_lookahead.pxd`. What a token added to R is taken
+back when its turn comes, from the weight too, which keeps the estimate unbiased whatever it added.
+
+Σ_k φ_kw R_k(0) is the same for all particles, so each visits only the topics that it has drawn.
 """
 
 import numpy as np
 
 from libc.math cimport log
-from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from lda_cli.kernels._document_key cimport document_key
-from lda_cli.kernels._draws cimport pick_lanes, pick_topics
-from lda_cli.kernels._random cimport Stream, start_stream, uniforms
-from lda_cli.kernels._vector cimport (
-    LANES, add, floats, lane_sum, load, multiply, prefetch, splat, store,
+from lda_cli.kernels._lookahead cimport (
+    MOST_HINTS, NO_GUESS, Hint, Lookahead, gather_hints, make_guesses, mark_sure, take_hints,
 )
+from lda_cli.kernels._lottery cimport Lottery, fill
+from lda_cli.kernels._mean_field cimport Document, blank_document, settle
+from lda_cli.kernels._random cimport Stream, start_stream, uniforms
+from lda_cli.kernels._swarm cimport (
+    Swarm, Token, copy_particle, drop_unused_rows, empty, row_for, step,
+)
+from lda_cli.kernels._vector cimport LANES, splat, splat_int, store, store_ints
 
 cdef enum:
-    TOGETHER = 4  # particles that share each load of φ
+    ROOM_FOR_HINTS = 1 << 18  # a longer document has few, since its topics are mostly sure
+    CACHE_LINE = 64
 
 # Resample when the effective number of particles falls below this share of them.
-cdef float LEAST_EFFECTIVE = 0.5
+cdef double LEAST_EFFECTIVE = 0.33
 
 cdef struct Product:
     double log, factor
 
 cdef struct Filter:
-    int particles, padded, n_topics
-    int64_t stride
-    int64_t span  # topics between the running sums that are stored, which must fit in the cache
-    float *counts  # n_k + α_k, a row for each particle
-    float *sums  # sixteen particles' running sums of q, as `pick_topics` reads them
-    float *weights  # they sum to 1, and are 0 in the padding
-    float *totals  # each particle's Σq, without the common divisor
-    int32_t *topics  # each particle's draw
-    int32_t *children
+    int particles, n_swarms
+    Swarm *swarms
+    double alpha_sum
+    Lookahead ahead
+    Lottery lottery
     Stream stream
+    float *sums  # one swarm's running sums of q
+    int32_t *children
+    uint16_t *held
 
 
 def log_marginals(
-    const float[:, ::1] table, const float[::1] alpha, int n_topics, const int64_t[::1] offsets,
-    const int32_t[::1] tokens, const int32_t[::1] guesses, int64_t unguessed, int particles,
-    uint64_t seed, double[::1] result,
+    field, const int64_t[::1] offsets, const int32_t[::1] words, const float[::1] counts,
+    int n_topics, int64_t longest, float sure, int particles, uint64_t seed, double[::1] result,
 ):
-    """Writes each document's log p. `table` has a row for each word; it and `alpha` are padded.
-
-    `guesses` has a topic for each token; a document of at most `unguessed` does without them.
-    """
-    cdef int64_t stride = table.shape[1], row, size
-    cdef int padded = (particles + LANES - 1) // LANES * LANES
-    cdef float[::1] scratch = np.zeros((padded + LANES) * stride + 2 * padded + LANES, np.float32)
-    cdef int32_t[:, ::1] numbers = np.zeros((2, padded), np.int32)
-    cdef double alpha_sum = np.sum(alpha, dtype=np.float64)
+    """Writes each bag of words' log p. None has more than `longest` tokens."""
+    cdef Document document = blank_document(field)
     cdef Filter state
-    state.particles, state.padded, state.n_topics = particles, padded, n_topics
-    state.stride, state.topics, state.children = stride, &numbers[0, 0], &numbers[1, 0]
-    state.span = LANES * (1 if stride <= 16 * LANES else 8)
-    state.counts = &scratch[-(<size_t>&scratch[0] // 4) % LANES]
-    state.sums = state.counts + padded * stride
-    state.weights = state.sums + LANES * stride
-    state.totals = state.weights + padded
+    cdef list memory = []
+    cdef int64_t row
+    start_lookahead(&state.ahead, &document, longest, sure, memory)
+    start_filter(&state, document.stride, n_topics, particles, memory)
+    state.alpha_sum = np.sum(field.alpha, dtype=np.float64)
     with nogil:
         for row in range(result.shape[0]):
-            size = offsets[row + 1] - offsets[row]
-            result[row] = 0
-            if size:
-                start_stream(&state.stream, document_key(seed, &tokens[offsets[row]], size))
-                result[row] = run(
-                    &state, &table[0, 0], &alpha[0], alpha_sum, &tokens[offsets[row]],
-                    size, &guesses[offsets[row]], size > unguessed,
-                )
+            settle(&document, offsets, words, counts, row)
+            start_stream(&state.stream, document_key(seed, document.words, document.size))
+            result[row] = run(&state, &document)
 
 
-cdef double run(
-    Filter *state, const float *table, const float *alpha, double alpha_sum, const int32_t *tokens,
-    int64_t size, const int32_t *guesses, bint guessed,
-) noexcept nogil:
-    cdef int64_t index, particle, vector, stride = state.stride
+cdef void *reserve(list memory, int64_t size) except NULL:
+    """Bytes that start on a cache line, and last as long as `memory`."""
+    cdef uint8_t[::1] block = np.empty(size + CACHE_LINE, np.uint8)
+    memory.append(block)
+    return &block[-<size_t>&block[0] % CACHE_LINE]
+
+
+cdef start_lookahead(
+    Lookahead *ahead, const Document *document, int64_t longest, float sure, list memory
+):
+    cdef int64_t stride = document.stride, cell
+    ahead.sure_tokens, ahead.n_hints, ahead.room = sure, 0, ROOM_FOR_HINTS
+    ahead.base = <float *>reserve(memory, 4 * stride)
+    ahead.sure = <float *>reserve(memory, 4 * stride)
+    ahead.strengths = <float *>reserve(memory, 4 * stride)
+    ahead.excess = <float *>reserve(memory, 4 * (stride * LANES + 1))
+    ahead.hints = <Hint *>reserve(memory, sizeof(Hint) * min(MOST_HINTS * longest, ahead.room))
+    ahead.hint_counts = <int32_t *>reserve(memory, 4 * longest)
+    ahead.guesses = <int32_t *>reserve(memory, 4 * longest)
+    for cell in range(stride):
+        ahead.base[cell] = document.alpha[cell]
+    for cell in range(stride * LANES + 1):
+        ahead.excess[cell] = cell % LANES
+
+
+cdef start_filter(Filter *state, int64_t stride, int n_topics, int particles, list memory):
+    cdef int64_t rows = n_topics + 1, n_swarms = (particles + LANES - 1) // LANES, each
+    cdef int32_t *counts = <int32_t *>reserve(memory, 4 * LANES * rows * n_swarms)
+    cdef float *excess = <float *>reserve(memory, 4 * LANES * rows * n_swarms)
+    cdef uint16_t[:, :, ::1] lists = np.zeros((n_swarms, 2, rows), np.uint16)
+    cdef Swarm *swarm
+    memory.append(lists)
+    state.particles, state.n_swarms = particles, n_swarms
+    state.swarms = <Swarm *>reserve(memory, sizeof(Swarm) * n_swarms)
+    state.lottery.n_topics, state.lottery.stride = n_topics, stride
+    state.lottery.sums = <float *>reserve(memory, 4 * stride)
+    state.sums = <float *>reserve(memory, 4 * LANES * rows)
+    state.children = <int32_t *>reserve(memory, 4 * particles)
+    state.held = <uint16_t *>reserve(memory, 2 * rows)
+    for each in range(n_swarms):
+        swarm = state.swarms + each
+        swarm.live, swarm.size = min(<int64_t>LANES, particles - each * LANES), 1
+        swarm.rows, swarm.topics = &lists[each, 0, 0], &lists[each, 1, 0]
+        swarm.counts, swarm.excess = counts + each * rows * LANES, excess + each * rows * LANES
+
+
+cdef double run(Filter *state, const Document *document) noexcept nogil:
     cdef Product estimate = Product(0, 1)
-    cdef const float *word
-    memcpy(state.counts, alpha, 4 * stride)
-    for index in range(size if guessed else 0):
-        gather(&estimate, state.counts[guesses[index]])
-        state.counts[guesses[index]] += 1
-    state.weights[0] = 1.0 / state.particles
-    for particle in range(1, state.particles):
-        memcpy(state.counts + particle * stride, state.counts, 4 * stride)
-        state.weights[particle] = state.weights[0]
-    for index in range(size):
-        word = table + tokens[index] * stride
-        for vector in range(stride // LANES):
-            prefetch(table + tokens[min(index + 2, size - 1)] * stride + vector * LANES)
-        if guessed:
-            take_back(state, guesses[index], alpha[guesses[index]])
-        propose(state, word)
-        gather(&estimate, reweigh(state) / (index + alpha_sum))
-        if effective_particles(state) < LEAST_EFFECTIVE * state.particles:
-            resample(state)
-            propose(state, word)  # so that copies of one particle part ways at once
-        for particle in range(state.particles):
-            state.counts[particle * stride + state.topics[particle]] += 1
+    cdef int64_t word, _copy, index = 0
+    cdef Token token
+    token.ahead, token.shared = &state.ahead, &state.lottery
+    mark_sure(&state.ahead, document)
+    gather_hints(&state.ahead, document)
+    count_guesses(
+        state, make_guesses(&state.ahead, document, &state.lottery, &state.stream), &estimate
+    )
+    for word in range(document.size):
+        token.word = document.table + document.words[word] * document.stride
+        token.n_hints = state.ahead.hint_counts[word]
+        for _copy in range(<int64_t>document.counts[word]):
+            token.hints = take_hints(&state.ahead, token.n_hints)
+            token.guess = state.ahead.guesses[index]
+            fill(&state.lottery, token.word, state.ahead.base)
+            multiply_into(&estimate, advance(state, &token) / (index + state.alpha_sum))
+            index += 1
     return estimate.log + log(estimate.factor)
 
 
-cdef inline void gather(Product *product, double factor) noexcept nogil:
+cdef inline void multiply_into(Product *product, double factor) noexcept nogil:
     product.factor *= factor
-    if not 1e-200 < product.factor < 1e200:
+    if not 1e-100 < product.factor < 1e100:
         product[0] = Product(product.log + log(product.factor), 1)
 
 
-cdef inline void take_back(Filter *state, int topic, float prior) noexcept nogil:
-    """Takes a guess out of each particle's counts, and its factor out of the weight."""
-    cdef float *counts = state.counts + topic
-    cdef float *weights = state.weights
-    cdef int64_t particle, stride = state.stride
-    cdef float count
-    for particle in range(state.particles):
-        # Adding 1 rounded a small prior, so subtracting 1 would not give it back.
-        count = counts[particle * stride]
-        count = count - 1 if count > prior + <float>1.5 else prior
-        counts[particle * stride] = count
-        weights[particle] /= count
+cdef void count_guesses(Filter *state, int64_t tokens, Product *estimate) noexcept nogil:
+    """Starts every particle with the guesses alone."""
+    cdef Swarm *first = state.swarms
+    cdef int64_t index
+    cdef int each, topic, row, count
+    for each in range(state.n_swarms):
+        empty(state.swarms + each)
+    for index in range(tokens):
+        if (topic := state.ahead.guesses[index]) != NO_GUESS:
+            row = row_for(first, topic)
+            multiply_into(estimate, state.ahead.base[topic] + first.counts[row * LANES])
+            first.counts[row * LANES] += 1
+    for row in range(1, first.size):
+        count = first.counts[row * LANES]
+        for each in range(state.n_swarms):
+            row_for(state.swarms + each, first.topics[row])
+            store_ints(state.swarms[each].counts + row * LANES, splat_int(count))
+            store(state.swarms[each].excess + row * LANES, splat(count))
+    level_weights(state)
 
 
-cdef void propose(Filter *state, const float *word) noexcept nogil:
-    """Sets each particle's total, and draws its topic."""
-    cdef int64_t stride = state.stride, span = state.span, group, each, live
-    cdef int rows = (stride + span - 1) // span
-    cdef float remainders[LANES]
-    cdef float *sums = state.sums
-    cdef const float *counts
-    cdef int32_t *topics
-    for group in range(state.padded // LANES):
-        live = min(<int64_t>LANES, state.particles - group * LANES)
-        counts, topics = state.counts + group * LANES * stride, state.topics + group * LANES
-        for each in range((live + TOGETHER - 1) // TOGETHER):
-            weigh(
-                counts + each * TOGETHER * stride, word, stride, span,
-                sums + each * TOGETHER * LANES,
-            )
-        store(state.totals + group * LANES, pick_lanes(
-            sums + (rows - 1) * LANES * LANES, uniforms(&state.stream), topics, remainders
-        ))
-        if span == LANES:
-            pick_topics(sums, remainders, live, stride, state.n_topics, topics)
-            continue
-        pick_topics(sums, remainders, live, rows * LANES, rows * LANES, topics)
-        for each in range(live):
-            topics[each] = topic_within_span(
-                state, counts + each * stride, word, sums + each * LANES, topics[each],
-                remainders[each],
-            )
+cdef void level_weights(Filter *state) noexcept nogil:
+    cdef double share = 1.0 / state.particles
+    cdef int each, lane
+    for each in range(state.n_swarms):
+        for lane in range(LANES):
+            state.swarms[each].weights[lane] = share if lane < state.swarms[each].live else 0
 
 
-cdef inline void weigh(
-    const float *counts, const float *word, int64_t stride, int64_t span, float *sums
-) noexcept nogil:
-    """The running sums of a few particles, lane by lane, at the end of each span of topics."""
-    cdef floats running[TOGETHER]
-    cdef floats weights
-    cdef int64_t topic = 0, each, end
-    for each in range(TOGETHER):
-        running[each] = splat(0)
-    while topic < stride:
-        end = min(topic + span, stride)
-        while topic < end:
-            weights = load(word + topic)
-            for each in range(TOGETHER):
-                running[each] = add(
-                    running[each], multiply(weights, load(counts + each * stride + topic))
-                )
-            topic += LANES
-        for each in range(TOGETHER):
-            store(sums + each * LANES, running[each])
-        sums += LANES * LANES
-
-
-cdef inline int topic_within_span(
-    const Filter *state, const float *counts, const float *word, const float *sums, int place,
-    float remainder,
-) noexcept nogil:
-    """Repeats the sums of the span and lane at `place`, to find where the remainder falls."""
-    cdef int row = place // LANES, lane = place % LANES
-    cdef int topic = row * state.span + lane, picked = topic
-    cdef int end = min(topic + state.span, state.n_topics) - LANES
-    cdef float running = sums[(row - 1) * LANES * LANES + lane] if row else 0
-    while topic < end:
-        running += word[topic] * counts[topic]
-        picked += LANES * (running < remainder)
-        topic += LANES
-    return picked - LANES * (picked >= state.n_topics)
-
-
-cdef inline float reweigh(Filter *state) noexcept nogil:
-    """Multiplies the weights by the totals, and returns their sum, which it divides out."""
-    cdef floats running = splat(0), weights
-    cdef int group
-    cdef float *place
-    for group in range(state.padded // LANES):
-        place = state.weights + group * LANES
-        weights = multiply(load(place), load(state.totals + group * LANES))
-        store(place, weights)
-        running = add(running, weights)
-    cdef float total = lane_sum(running)
-    for group in range(state.padded // LANES):
-        place = state.weights + group * LANES
-        store(place, multiply(load(place), splat(1 / total)))
+cdef double advance(Filter *state, const Token *token) noexcept nogil:
+    """Moves every particle past a token. Returns the weights' sum, which it divides out."""
+    cdef double sums[LANES]
+    cdef double squares[LANES]
+    cdef double total = 0, square = 0, scale
+    cdef double *weights
+    cdef int each, lane
+    for lane in range(LANES):
+        sums[lane] = squares[lane] = 0
+    for each in range(state.n_swarms):
+        step(state.swarms + each, token, uniforms(&state.stream), state.sums)
+        weights = state.swarms[each].weights
+        for lane in range(LANES):
+            sums[lane] += weights[lane]
+            squares[lane] += weights[lane] * weights[lane]
+    for lane in range(4):
+        total += (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12])
+        square += (squares[lane] + squares[lane + 8]) + (squares[lane + 4] + squares[lane + 12])
+    scale = 1 / total
+    for each in range(state.n_swarms):
+        for lane in range(LANES):
+            state.swarms[each].weights[lane] *= scale
+    if total * total < LEAST_EFFECTIVE * state.particles * square:
+        resample(state)
     return total
-
-
-cdef inline float effective_particles(const Filter *state) noexcept nogil:
-    cdef floats running = splat(0), weights
-    cdef int group
-    for group in range(state.padded // LANES):
-        weights = load(state.weights + group * LANES)
-        running = add(running, multiply(weights, weights))
-    return 1 / lane_sum(running)
 
 
 cdef void resample(Filter *state) noexcept nogil:
     """Systematic resampling, in place: a particle's extra children replace the childless."""
     cdef float draws[LANES]
-    cdef int64_t particle, placed = 0, reached, vacant = 0, stride = state.stride, _child
-    cdef double total = 0, running = 0
+    cdef int particle, placed = 0, reached, vacant = 0, _child, each
+    cdef Swarm *swarms = state.swarms
+    cdef double running = 0
     store(draws, uniforms(&state.stream))
     for particle in range(state.particles):
-        total += state.weights[particle]
-    for particle in range(state.particles):
-        running += state.weights[particle]
-        reached = <int64_t>(running / total * state.particles + draws[0])
+        running += swarms[particle // LANES].weights[particle % LANES]
+        reached = min(<int>(running * state.particles + draws[0]), state.particles)
         state.children[particle], placed = reached - placed, reached
-        state.weights[particle] = 1.0 / state.particles
     for particle in range(state.particles):
         for _child in range(1, state.children[particle]):
             while state.children[vacant]:
                 vacant += 1
-            memcpy(state.counts + vacant * stride, state.counts + particle * stride, 4 * stride)
+            copy_particle(
+                swarms + particle // LANES, particle % LANES, swarms + vacant // LANES,
+                vacant % LANES, state.held,
+            )
             vacant += 1
+    for each in range(state.n_swarms):
+        drop_unused_rows(swarms + each)
+    level_weights(state)

@@ -1,9 +1,11 @@
 """What frozen topics say about new documents, on plain arrays."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lda_cli.arrays import Array, Doubles, Floats, Ints
-from lda_cli.corpus.documents import Documents
+from lda_cli.corpus.documents import Bag, Documents
 from lda_cli.kernels import _frozen, _particles
 from lda_cli.models.tables import padded, table_width, unfilled_table
 from lda_cli.parallel.workers import Workers, chunks
@@ -12,11 +14,23 @@ from lda_cli.parallel.workers import Workers, chunks
 LEAST_WEIGHT = 1e-20
 LEAST_ALPHA = 1e-12
 MOST_PASSES = 30
-TOLERANCE = 0.005
-UNGUESSED_TOKENS = 16
-"""Up to this length, the particle filter does better without guesses."""
-CHUNK_WORK = 1 << 20
+TOLERANCE = 0.025
+"""The mean squared step, in standard errors, of a pass that leaves a document settled."""
+SURE_TOKENS = 10
+"""The particle filter takes it that a topic with so many of a document's tokens is in use."""
+RUN_WORK = 1 << 22
 """About how many token-topic pairs a thread takes at a time."""
+
+
+class MeanField(NamedTuple):
+    """What `kernels/_mean_field.pxd` needs for a run of documents."""
+
+    table: Floats
+    alpha: Floats
+    most_passes: int
+    tolerance: float
+    rows: Floats
+    scales: Floats
 
 
 class FrozenTopics:
@@ -40,10 +54,8 @@ class FrozenTopics:
         prior = padded(np.maximum(alpha, LEAST_ALPHA))
 
         def infer_run(rows: slice) -> None:
-            bag, weights = documents.take(rows).bag, proportions[rows]
-            _frozen.expected_counts(self._table, prior, *bag, MOST_PASSES, TOLERANCE, weights)
-            weights += alpha
-            weights /= weights.sum(1, np.float64, keepdims=True).astype(np.float32)
+            bag = documents.take(rows).bag
+            _frozen.proportions(self._mean_field(prior, bag), *bag, proportions[rows])
 
         workers.map(infer_run, self._runs(documents))
         return proportions
@@ -63,18 +75,15 @@ class FrozenTopics:
         self, alpha: Array, documents: Documents, particles: int, seed: int, workers: Workers
     ) -> Doubles:
         """Each document's log p(tokens) under a Dirichlet(`alpha`) prior, by a particle filter."""
-        logs, alone = np.empty(len(documents)), Workers(1)
-        model = self._table, padded(np.maximum(alpha, LEAST_ALPHA)), self.topics
-        sampling = UNGUESSED_TOKENS, particles, seed
+        logs, prior = np.empty(len(documents)), padded(np.maximum(alpha, LEAST_ALPHA))
 
         def filter_run(rows: slice) -> None:
             run = documents.take(rows)
-            guesses = self.likeliest_topics(self.infer(alpha, run, alone), run, alone)
-            _particles.log_marginals(
-                *model, run.offsets, run.tokens, guesses, *sampling, logs[rows]
-            )
+            sizes = self.topics, int(run.lengths.max()), SURE_TOKENS, particles
+            field = self._mean_field(prior, run.bag)
+            _particles.log_marginals(field, *run.bag, *sizes, seed, logs[rows])
 
-        workers.map(filter_run, self._runs(documents, -(-particles // 256)))
+        workers.map(filter_run, self._runs(documents, particles))
         return logs
 
     def likeliest_topics(self, proportions: Floats, documents: Documents, workers: Workers) -> Ints:
@@ -88,5 +97,12 @@ class FrozenTopics:
         workers.map(choose_run, self._runs(documents))
         return topics
 
-    def _runs(self, documents: Documents, cost: int = 1) -> list[slice]:
-        return chunks(documents.offsets, max(CHUNK_WORK // (self._stride * cost), 1))
+    def _mean_field(self, prior: Floats, bag: Bag) -> MeanField:
+        size = np.diff(bag.offsets).max() + 6  # two rows of counts, and whole groups of four words
+        scratch = unfilled_table(size, self.topics), np.empty(size, np.float32)
+        return MeanField(self._table, prior, MOST_PASSES, TOLERANCE, *scratch)
+
+    def _runs(self, documents: Documents, particles: int = 0) -> list[slice]:
+        # A particle takes about as long over a token as eight topics do.
+        cost = max(self._stride, 128) + 8 * particles
+        return chunks(documents.offsets, max(RUN_WORK // cost, 1))

@@ -45,13 +45,13 @@ def test_three_terms_under_lda_is_not_the_unweighted_estimate():
 
 @pytest.mark.parametrize(
     ("topics", "tokens", "particles"),
-    [(3, [0, 5, 2, 7, 2, 1, 4], 3), (3, [0, 5, 2, 7, 2, 1, 4], 21), (18, [1, 6, 3], 5)],
+    [(3, [0, 5, 2, 7, 2, 1, 4], 4), (3, [0, 5, 2, 7, 2, 1, 4], 21), (18, [1, 6, 3], 5)],
 )
-@pytest.mark.parametrize("unguessed", [0, 16])
+@pytest.mark.parametrize("sure", [1.5, 10])
 def test_particle_filter_is_unbiased_even_with_few_particles(
-    topics, tokens, particles, unguessed, monkeypatch
+    topics, tokens, particles, sure, monkeypatch
 ):
-    monkeypatch.setattr("lda_cli.models.frozen.UNGUESSED_TOKENS", unguessed)
+    monkeypatch.setattr("lda_cli.models.frozen.SURE_TOKENS", sure)
     phi, alpha, _ = random_case(topics, words=8)
     alpha /= 4
     frozen, document = FrozenTopics(phi, ONE), Documents.of([tokens], 8)
@@ -76,19 +76,36 @@ def test_every_one_of_many_topics_is_drawn_in_proportion(topics):
     assert np.abs(errors).max() < 2.5
 
 
-def test_a_long_document_needs_few_particles():
-    # With two topics, a running sum over the first one's count gives the exact probability.
+def two_topic_case(length):
     phi, alpha = planted(topics=2).topic_words, np.array([0.02, 0.05])
-    tokens, weights, exact = np.random.default_rng(0).choice(60, 500, p=[0.3, 0.7] @ phi), [1.0], 0
-    for index, word in enumerate(tokens):
-        first = np.arange(index + 1)
-        to_first = weights * (first + alpha[0]) * phi[0, word]
-        to_second = weights * (index - first + alpha[1]) * phi[1, word]
-        weights = np.r_[0, to_first] + np.r_[to_second, 0]
-        exact += np.log(weights.sum() / (index + alpha.sum()))
-        weights /= weights.sum()
+    tokens = np.random.default_rng(0).choice(60, length, p=[0.3, 0.7] @ phi)
+    return phi, alpha, tokens
+
+
+def test_a_long_document_needs_few_particles():
+    phi, alpha, tokens = two_topic_case(500)
     found = FrozenTopics(phi, ONE).log_marginals(alpha, Documents.of([tokens], 60), 10, 0, ONE)
-    assert found == pytest.approx([exact], abs=0.5)
+    assert found == pytest.approx([reference.log_marginal_of_two(phi, alpha, tokens)], abs=0.5)
+
+
+@pytest.mark.parametrize("sure", [0, 20, 1000])
+def test_the_filter_converges_where_counts_outgrow_the_tables_of_hints(sure, monkeypatch):
+    monkeypatch.setattr("lda_cli.models.frozen.SURE_TOKENS", sure)
+    phi, alpha, tokens = two_topic_case(50)
+    phi = 0.3 * phi + 0.7 / 60
+    found = FrozenTopics(phi, ONE).log_marginals(alpha, Documents.of([tokens], 60), 50_000, 0, ONE)
+    assert found == pytest.approx([reference.log_marginal_of_two(phi, alpha, tokens)], abs=0.03)
+
+
+def test_many_rare_topics_need_few_particles():
+    rng = np.random.default_rng(0)
+    phi, alpha = rng.dirichlet(np.full(400, 0.05), 500), np.full(500, 0.002)
+    mixtures = phi[:60].reshape(30, 2, -1).mean(1)
+    documents = Documents.of([rng.choice(400, 7, p=each) for each in mixtures], 400)
+    exact = [np.log(reference.marginal_by_tables(phi, alpha, documents[d])) for d in range(30)]
+    frozen = FrozenTopics(phi, ONE)
+    assert np.abs(frozen.log_marginals(alpha, documents, 16, 0, ONE) - exact).mean() < 0.4
+    np.testing.assert_allclose(frozen.log_marginals(alpha, documents, 5000, 0, ONE), exact, 0, 0.15)
 
 
 def test_long_documents_do_not_underflow():
@@ -138,11 +155,12 @@ def test_a_document_gives_the_same_bits_in_any_company():
         assert (compute(documents, Workers(3))[rows] == compute(documents.take(rows), ONE)).all()
 
 
-def test_word_order_does_not_change_proportions():
+def test_word_order_changes_nothing():
     phi, alpha, documents = random_case(20)
     both = Documents.of([documents[5], documents[5][::-1]], 37)
     forwards, backwards = FrozenTopics(phi, ONE).infer(alpha, both, ONE)
     assert (forwards == backwards).all()
+    assert np.ptp(FrozenTopics(phi, ONE).log_marginals(alpha, both, 10, 0, ONE)) == 0
 
 
 @pytest.mark.parametrize("prior", [1e-30, 1e-9, 1e9])

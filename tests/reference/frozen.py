@@ -1,6 +1,8 @@
 """Plain versions of what is computed from frozen topics."""
 
-from itertools import product
+from functools import cache
+from itertools import combinations, product
+from math import factorial
 
 import numpy as np
 
@@ -17,6 +19,36 @@ def assignments(phi, alpha, tokens):
 
 def marginal(phi, alpha, tokens):
     return sum(probability for _, probability in assignments(phi, alpha, tokens))
+
+
+def marginal_by_tables(phi, alpha, tokens):
+    """The Chinese restaurant: a sum over the ways to seat the tokens, for any number of topics."""
+
+    @cache
+    def table(seated):
+        return factorial(len(seated) - 1) * alpha @ phi[:, tokens[list(seated)]].prod(1)
+
+    @cache
+    def seatings(first=None, *others):
+        if first is None:
+            return 1.0
+        companies = (c for size in range(len(others) + 1) for c in combinations(others, size))
+        return sum(table((first, *c)) * seatings(*sorted({*others} - {*c})) for c in companies)
+
+    return seatings(*range(len(tokens))) / np.prod(alpha.sum() + np.arange(len(tokens)))
+
+
+def log_marginal_of_two(phi, alpha, tokens):
+    """With two topics, a running sum over the first one's count gives the exact probability."""
+    weights, total = [1.0], 0
+    for index, word in enumerate(tokens):
+        first = np.arange(index + 1)
+        to_first = weights * (first + alpha[0]) * phi[0, word]
+        to_second = weights * (index - first + alpha[1]) * phi[1, word]
+        weights = np.r_[0, to_first] + np.r_[to_second, 0]
+        total += np.log(weights.sum() / (index + alpha.sum()))
+        weights /= weights.sum()
+    return total
 
 
 def posterior_mean(phi, alpha, tokens):
