@@ -69,6 +69,11 @@ class Checked(Mapping[str, Array]):
                 return False
         if array.size == 0:
             return True
+        if array.dtype == np.float16 and spec.minimum is None:
+            # NumPy is slow to compare these. What is not finite has the largest bits of its sign.
+            return bool(
+                array.view(np.int16).max() < 0x7C00 and array.view(np.uint16).max() < 0xFC00
+            )
         low, high = array.min(), array.max()
         if spec.indexes:
             return bool(low >= 0 and high < self._sizes[spec.indexes])
@@ -146,6 +151,10 @@ class Strings(Sequence[str]):
     def take(self, rows: Array | slice) -> Self:
         return type(self)(*take_ragged(self.data, self.offsets, rows))
 
+    def encoded(self) -> list[bytes]:
+        data = self.data.tobytes()
+        return [data[a:b] for a, b in pairwise(self.offsets.tolist())]
+
     @overload
     def __getitem__(self, index: int | np.integer[Any]) -> str: ...
     @overload
@@ -153,8 +162,8 @@ class Strings(Sequence[str]):
     def __getitem__(self, index: int | np.integer[Any] | slice) -> str | Self:
         if isinstance(index, slice):
             return self.take(index)
-        row = range(len(self))[index]
-        return str(self.data[self.offsets[row] : self.offsets[row + 1]].data, "utf-8", "replace")
+        row, offset = range(len(self))[index], self.offsets.item
+        return str(self.data.data[offset(row) : offset(row + 1)], "utf-8", "replace")
 
     def __iter__(self) -> Iterator[str]:
         data = self.data.tobytes()
@@ -162,3 +171,6 @@ class Strings(Sequence[str]):
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def __repr__(self) -> str:
+        return repr(list(self)) if len(self) <= 6 else f"{repr(list(self[:6]))[:-1]}, ...]"

@@ -12,6 +12,8 @@ from lda_cli.cli.output import (
     names_option,
     output_options,
 )
+from lda_cli.cli.progress import counting_documents
+from lda_cli.cli.tables import Screen
 from lda_cli.config.config import Config
 from lda_cli.files.outputs import claim_output
 
@@ -54,8 +56,10 @@ def command(
         known_names = fitted.names(names)
         config = config.reading(names)
         batches = fitted.infer_batches(inputs, words=words, shard=shard, config=config)
-        with destination(output) as file:
+        with destination(output) as file, counting_documents(bar=not is_terminal(output)) as count:
+            batches = map(count, batches)
             if kind == "table":
-                InferenceTables(fitted, known_names, is_terminal(output)).write(batches, file)
+                screen = Screen(is_terminal(output))
+                InferenceTables(fitted, known_names, screen).write(batches, file)
             else:
                 InferenceRows(fitted, file, kind, workers_for(config)).write(batches)

@@ -10,18 +10,19 @@ import msgspec
 import numpy as np
 
 from lda_cli.api.topic_model import TopicModel
-from lda_cli.arrays import Ints, Strings, offsets_of
+from lda_cli.arrays import Ints, Longs, Strings, offsets_of
 from lda_cli.cli.output import DELIMITED, RowStream
-from lda_cli.cli.tables import Styled, Table, cell_text, drawn, styled_text, topic_style
+from lda_cli.cli.tables import Screen, Styled, Table, cell_text, topic_style
 from lda_cli.cli.topic_views import leading_topics, topic_label
 from lda_cli.evaluate.inference import Inference
 from lda_cli.kernels._decimals import formatted_rows
-from lda_cli.parallel.workers import Workers
+from lda_cli.parallel.workers import Workers, row_runs
+from lda_cli.text.gathering import gathered
 
 OWN_COLUMNS = re.compile(r"(field_)*(id|tokens|unknown|topic_\d+|prediction|words|topics)")
+PLAIN_IDS = re.compile(rb"[\w./:#-]*")
+"""What no format escapes, if it follows a letter or a digit."""
 NUMBERS_AT_A_TIME = 1 << 16
-ROWS_AT_A_TIME = 200
-WIDEST_CELL = 24
 
 
 def _added_columns(batch: Inference) -> dict[str, Sequence[Any]]:
@@ -31,11 +32,6 @@ def _added_columns(batch: Inference) -> dict[str, Sequence[Any]]:
         "field_" * bool(OWN_COLUMNS.fullmatch(name)) + name: list(values)
         for name, values in batch.fields.items()
     }
-
-
-def _labelled_tokens(batch: Inference, words: Ints) -> Iterator[list[list[int]]]:
-    """Each document's pairs of word and topic."""
-    return (words[a:b].tolist() for a, b in pairwise(offsets_of(batch.tokens).tolist()))
 
 
 class InferenceRows:
@@ -49,26 +45,32 @@ class InferenceRows:
         for batch in batches:
             added = _added_columns(batch)
             if batch.words is not None:
-                added["words"] = list(map(self._spelt, _labelled_tokens(batch, batch.words)))
+                added["words"] = self._spelt(batch.words, offsets_of(batch.tokens))
             parts = zip(self._heads(batch), self._numbers(batch), self._tails(added, len(batch)))  # noqa: B905
             columns = chain(["id", "tokens", "unknown"], self._topics, added)
             self._stream.write_lines(columns, list(map(b"".join, parts)))
         self._stream.finish()
 
     def _heads(self, batch: Inference) -> list[bytes]:
-        rows = zip(batch.ids, batch.tokens.tolist(), batch.unknown.tolist(), strict=True)
-        if between := self._separator:
-            cell = DELIMITED[self._stream.kind][1]
-            return [f"{cell(name)}{between}{n}{between}{m}".encode() for name, n, m in rows]
-        head = b'{"id":%b,"tokens":%d,"unknown":%d'
-        return [head % (msgspec.json.encode(name), n, m) for name, n, m in rows]
+        ids, quote = batch.ids, b"" if self._separator else b'"'
+        firsts = ids.data[ids.offsets[:-1][ids.offsets[:-1] < len(ids.data)]]
+        if PLAIN_IDS.fullmatch(ids.data.data) and firsts.tobytes().isalnum():
+            names = ids.encoded()
+        elif self._separator:
+            names = [self._stream.cells([name]) for name in ids]
+        else:
+            names, quote = list(map(msgspec.json.encode, ids)), b""
+        head = b'{"id":' + quote + b"%b" + quote + b',"tokens":%d,"unknown":%d'
+        if self._separator:
+            head = self._separator.join(["%b", "%d", "%d"]).encode()
+        rows = zip(names, batch.tokens.tolist(), batch.unknown.tolist(), strict=True)
+        return [head % row for row in rows]
 
     def _numbers(self, batch: Inference) -> Iterator[bytes]:
-        values = np.ascontiguousarray(batch.proportions, np.float32)
-        step, labels = NUMBERS_AT_A_TIME // len(self._topics), self._labels
+        values, labels = np.ascontiguousarray(batch.proportions, np.float32), self._labels
         runs = self._workers.map(
-            lambda start: formatted_rows(values[start : start + step], labels.data, labels.offsets),
-            range(0, len(values), step),
+            lambda rows: formatted_rows(values[rows], labels.data, labels.offsets),
+            row_runs(len(values), len(self._topics), NUMBERS_AT_A_TIME),
         )
         return chain.from_iterable(runs)
 
@@ -80,22 +82,30 @@ class InferenceRows:
             return [self._stream.cells(["", *row]) for row in rows]
         return [b"," + msgspec.json.encode(dict(zip(added, row, strict=True)))[1:] for row in rows]
 
-    def _spelt(self, pairs: list[list[int]]) -> str | list[dict[str, Any]]:
-        words = self._words
+    def _spelt(self, labelled: Ints, offsets: Longs) -> list[str] | list[msgspec.Raw]:
+        """Each document's tokens with their topics."""
+        numbers = labelled + np.array([0, len(self._fitted.vocabulary)])
+        pieces = gathered(self._pieces, numbers.ravel())
+        texts = Strings(pieces.data, pieces.offsets[2 * offsets])
         if self._separator:
-            return " ".join([f"{words[word]}/{topic}" for word, topic in pairs])
-        return [{"word": words[word], "topic": topic} for word, topic in pairs]
+            return [text[:-1] for text in texts]
+        return [msgspec.Raw(b"[%b]" % text[:-1]) for text in texts.encoded()]
 
     @cached_property
-    def _words(self) -> list[str]:
-        return list(self._fitted.vocabulary.words)
+    def _pieces(self) -> Strings:
+        """The text for each word, and then that for each topic, which ends with a separator."""
+        words, topics = self._fitted.vocabulary.words, range(len(self._topics))
+        if self._separator:
+            return Strings.joined([words, Strings.of(f"/{topic} " for topic in topics)])
+        starts = ['{"word":' + msgspec.json.encode(word).decode() for word in words]
+        return Strings.of([*starts, *(f',"topic":{topic}}},' for topic in topics)])
 
 
 class InferenceTables:
     """Each document's leading topics, by name or by their first words."""
 
-    def __init__(self, fitted: TopicModel, names: Mapping[int, str], on_terminal: bool) -> None:
-        self._fitted, self._on_terminal = fitted, on_terminal
+    def __init__(self, fitted: TopicModel, names: Mapping[int, str], screen: Screen) -> None:
+        self._fitted, self._screen = fitted, screen
         self._labels = {topic["id"]: topic_label(topic) for topic in fitted.topics(3, names=names)}
         self._widths: dict[str, int] = {}
 
@@ -106,47 +116,43 @@ class InferenceTables:
             if batch.predictions is not None:
                 columns["prediction"] = list(batch.predictions)
             if batch.words is None:
-                pieces = self._tables(batch, columns)
+                file.write(self._table(columns | {"topics": self._leading(batch)}))
             else:
-                pieces = self._passages(batch, columns, batch.words)
-            for piece in pieces:
-                file.write(piece)
-                file.flush()
+                file.writelines(self._passages(batch, columns, batch.words))
+            file.flush()
 
-    def _tables(self, batch: Inference, columns: dict[str, Sequence[Any]]) -> Iterator[bytes]:
-        for start in range(0, len(batch), ROWS_AT_A_TIME):
-            is_first = not self._widths
-            self._widths = self._widths or {
-                name: min(max(len(cell_text(each, 3)) for each in [name, *cells]), WIDEST_CELL)
-                for name, cells in columns.items()
+    def _table(self, columns: dict[str, Sequence[Any]]) -> bytes:
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        is_first = not self._widths
+        if rows and is_first:
+            self._widths = {
+                name: max(len(cell_text(each, 3)) for each in [name, *cells])
+                for name, cells in [*columns.items()][:-1]
             }
-            rows = [
-                {name: cells[row] for name, cells in columns.items()}
-                | {"topics": self._leading(batch, row)}
-                for row in range(len(batch))[start : start + ROWS_AT_A_TIME]
-            ]
-            yield Table(rows, widths=self._widths, header=is_first).drawn(self._on_terminal)
+        return Table(rows, widths=self._widths, header=is_first).drawn(self._screen)
 
     def _passages(
         self, batch: Inference, columns: dict[str, Sequence[Any]], labelled: Ints
     ) -> Iterator[bytes]:
-        words = self._fitted.vocabulary.words
-        for row, pairs in enumerate(_labelled_tokens(batch, labelled)):
-            facts = ", ".join(
-                f"{name} {cell_text(c[row], 3)}" for name, c in [*columns.items()][1:]
-            )
-            title = Styled([(batch.ids[row], "bold"), (f"  {facts}", "dim")])
+        facts, bounds = [*columns.items()][1:], pairwise(offsets_of(batch.tokens).tolist())
+        for row, (cell, (start, stop)) in enumerate(zip(self._leading(batch), bounds, strict=True)):
+            note = ", ".join(f"{name} {cell_text(cells[row], 3)}" for name, cells in facts)
+            title = Styled([(batch.ids[row], "bold"), (f"  {note}", "dim")])
             body = Styled()
-            for word, topic in pairs:
-                body += [(words[word], topic_style(topic)), (f"/{topic} ", "dim")]
-            parts = [title, self._leading(batch, row), body, Styled()]
-            yield drawn(list(map(styled_text, parts)), self._on_terminal)
+            for word, topic in labelled[start:stop].tolist():
+                body += [(self._words[word], topic_style(topic)), (f"/{topic} ", "dim")]
+            yield self._screen.paragraphs([title, cell, body, ""])
 
-    def _leading(self, batch: Inference, row: int) -> Styled:
+    def _leading(self, batch: Inference) -> list[Styled]:
         """Kept fields go below the topics, since columns of their own would crowd those out."""
-        cell = Styled([("no known words", "dim")])
-        if batch.tokens[row]:
-            cell = leading_topics(batch.proportions[row], self._labels, self._fitted.model.SIGNED)
+        cells = leading_topics(batch.proportions, self._labels, self._fitted.model.SIGNED)
+        for row in np.flatnonzero(batch.tokens == 0):
+            cells[row] = Styled([("no known words", "dim")])
         for name, values in batch.fields.items():
-            cell += [("\n", ""), (f"{name}: {values[row]}", "dim")]
-        return cell
+            for cell, value in zip(cells, values, strict=True):
+                cell += [("\n", ""), (f"{name}: {value}", "dim")]
+        return cells
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return list(self._fitted.vocabulary.words)

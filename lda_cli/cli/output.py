@@ -10,14 +10,17 @@ import click
 import msgspec
 
 from lda_cli.cli.options import PATH
-from lda_cli.cli.tables import Row, Table, cell_text
+from lda_cli.cli.tables import Row, Screen, Table, cell_text
 from lda_cli.errors import UsageError
 from lda_cli.files.cells import csv_cell, tsv_cell
 from lda_cli.files.outputs import open_output
 
 FORMATS = ("table", "tsv", "csv", "json", "jsonl")
 SUFFIXES = {"ndjson": "jsonl"}
-UNWRITTEN_SUFFIXES = ("xlsx", "xls", "ods", "parquet", "npz", "gz", "xz", "zip", "html", "pdf")
+UNWRITTEN_SUFFIXES = (
+    *("model", "corpus", "xlsx", "xls", "ods", "parquet", "npz"),
+    *("gz", "xz", "zip", "html", "pdf", "docx"),
+)
 """TSV under one of these names would be a broken file."""
 DELIMITED = {"tsv": ("\t", tsv_cell), "csv": (",", csv_cell)}
 
@@ -73,7 +76,7 @@ def write_rows(
             encoded = msgspec.json.encode(rows if whole is None else whole)
             file.write(msgspec.json.format(encoded) + b"\n")
         elif kind == "table":
-            file.write((table() if table else Table(rows)).drawn(is_terminal(output)))
+            file.write((table() if table else Table(rows)).drawn(Screen(is_terminal(output))))
         else:
             RowStream(file, kind).write(rows)
 

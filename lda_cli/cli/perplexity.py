@@ -1,15 +1,22 @@
 """`lda perplexity`."""
 
 import math
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from lda_cli.cli.options import command_with, inputs_argument, model_argument
-from lda_cli.cli.output import RowStream, chosen_format, destination, output_options, write_rows
+from lda_cli.cli.output import (
+    RowStream,
+    chosen_format,
+    destination,
+    is_terminal,
+    output_options,
+    write_rows,
+)
+from lda_cli.cli.progress import counting_documents
 from lda_cli.cli.tables import Row, Styled, Table
 from lda_cli.config.config import Config
 from lda_cli.files.outputs import claim_output
@@ -62,20 +69,29 @@ def command(
     kind = chosen_format(output_format, output)
     with claim_output(output, [model_path, *inputs, *config.files]):
         fitted = load(model_path)
-        score = partial(
-            fitted.perplexity, inputs, method=method, particles=particles, config=config
-        )
+
+        def score(take: Callable[[list[Row]], object] | None = None) -> dict[str, Any]:
+            def on_batch(scores: "DocumentScores") -> None:
+                count(scores.ids)
+                if take:
+                    take(_rows(scores))
+
+            with counting_documents(bar=not (take and is_terminal(output))) as count:
+                return fitted.perplexity(
+                    inputs, method=method, particles=particles, on_batch=on_batch, config=config
+                )
+
         if not per_document:
             write_scores(score(), output, kind)
         elif kind == "table":
             rows: list[Row] = []
-            note = f"In all: {score(on_batch=lambda s: rows.extend(_rows(s)))['perplexity']:,.1f}."
+            note = f"In all: {score(rows.extend)['perplexity']:,.1f}."
             formats = {"log_likelihood": ",.1f", "perplexity": ",.1f"}
             write_rows(rows, output, kind, table=lambda: Table(rows, formats, note))
         else:
             with destination(output) as file:
                 stream = RowStream(file, kind)
-                score(on_batch=lambda scores: stream.write(_rows(scores)))
+                score(stream.write)
                 stream.finish()
 
 

@@ -1,17 +1,22 @@
-"""Shows how a fit is going: a bar on a terminal, plain lines with -v, and nothing from cron."""
+"""Shows how work is going: a bar on a terminal, plain lines with -v, and nothing from cron."""
 
 import logging
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sized
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
+    from rich.status import Status
+
     from lda_cli.training.loop import Progress, Watcher
 
 log = logging.getLogger(__name__)
 SECONDS_BETWEEN_LINES = 1.0
+SECONDS_UNSHOWN = 0.5
+
+Batch = TypeVar("Batch", bound=Sized)
 
 
 class _Meter:
@@ -41,6 +46,34 @@ def fit_progress() -> Iterator["Watcher | None"]:
             yield watch
     else:
         yield None
+
+
+@contextmanager
+def counting_documents(bar: bool) -> Iterator[Callable[[Batch], Batch]]:
+    """Gives a function that counts a batch and passes it on. A short run shows nothing."""
+    started, documents = time.monotonic(), 0
+    due = SECONDS_UNSHOWN
+    status: Status | None = None
+
+    def count(batch: Batch) -> Batch:
+        nonlocal documents, due, status
+        documents, seconds = documents + len(batch), time.monotonic() - started
+        if seconds < due:
+            return batch
+        text = f"{documents:,} documents, {documents / seconds:,.0f} a second"
+        if log.isEnabledFor(logging.DEBUG):
+            due = seconds + SECONDS_BETWEEN_LINES
+            log.debug(text)
+        elif status:
+            status.update(text)
+        elif bar and sys.stderr.isatty():
+            from rich.console import Console
+
+            status = stack.enter_context(Console(stderr=True).status(text))
+        return batch
+
+    with ExitStack() as stack:
+        yield count
 
 
 def _lines() -> "Watcher":

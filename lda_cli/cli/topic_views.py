@@ -10,7 +10,6 @@ from lda_cli.api.topic_model import TopicModel
 from lda_cli.arrays import Array
 from lda_cli.cli.tables import Row, Styled, Table, topic_style
 from lda_cli.evaluate.descriptions import Topic
-from lda_cli.evaluate.words import largest
 from lda_cli.models.base import Correlates, Evolves, Predicts
 
 FORMATS = {"share": ".1%", "coherence": ".2f", "exclusivity": ".2f"}
@@ -144,10 +143,11 @@ class ByField(View):
             formats = dict.fromkeys(titles.values(), ".3f" if signed else ".1%")
             return Table(rows, formats, f"Each topic's share, by {self._field}.")
         labels = {topic["id"]: topic_label(topic) for topic in self.topics}
+        values, sizes, shares = self._groups
+        leading = leading_topics(shares, labels, signed)
         rows = [
-            self._head(value or "(none)", documents)
-            | {"leading topics": leading_topics(shares, labels, signed)}
-            for value, documents, shares in zip(*self._groups, strict=True)
+            self._head(value or "(none)", documents) | {"leading topics": cell}
+            for value, documents, cell in zip(values, sizes, leading, strict=True)
         ]
         return Table(rows, note="-o FILE.csv gives every topic's share.")
 
@@ -161,14 +161,20 @@ def topic_label(topic: Topic) -> str:
     return name
 
 
-def leading_topics(values: Array, labels: dict[int, str], signed: bool) -> Styled:
-    """A line for each of the largest of the labelled topics."""
-    ids, cell = np.fromiter(labels, np.int64), Styled()
-    for topic in ids[largest(np.abs(values[ids]), LEADING_TOPICS)].tolist():
-        if not cell or signed or values[topic] >= LEAST_LEADING_SHARE:
-            amount = f"{values[topic]:+.3f}" if signed else f"{values[topic]:4.0%}"
-            cell += [("\n", ""), (amount, ""), (f" {topic}: {labels[topic]}", topic_style(topic))]
-    return Styled(cell[1:])
+def leading_topics(values: Array, labels: dict[int, str], signed: bool) -> list[Styled]:
+    """For each row, a line for each of the largest of the labelled topics."""
+    ids, rows = np.fromiter(labels, np.int64), np.arange(len(values))
+    sizes, cells = np.abs(values.take(ids, axis=1)), [Styled() for _ in values]
+    for place in range(min(LEADING_TOPICS, len(ids))):
+        columns = sizes.argmax(1)
+        sizes[rows, columns], topics = -1, ids[columns]
+        shares = values[rows, topics].tolist()
+        for cell, topic, share in zip(cells, topics.tolist(), shares, strict=True):
+            if not place or signed or share >= LEAST_LEADING_SHARE:
+                cell += [("\n", "")] if place else []
+                amount = f"{share:+.3f}" if signed else f"{share:4.0%}"
+                cell += [(amount, ""), (f" {topic}: {labels[topic]}", topic_style(topic))]
+    return cells
 
 
 def _without_overall(topic: Topic) -> Topic:

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from lda_cli.arrays import Array, Longs, Strings
 from lda_cli.corpus.documents import Documents
 from lda_cli.model_file import ModelFile, compact
-from lda_cli.parallel.workers import Workers, chunks
+from lda_cli.parallel.workers import Workers, row_runs
 
 
 def applied(fitted: ModelFile, documents: Documents, hashes: Array, workers: Workers) -> ModelFile:
     """A document that the model was fitted on keeps its proportions and fields from the fit."""
     known = _training_rows(fitted, documents.ids, hashes)
-    topics, parts = fitted.header.topics, []
-    for run in chunks(np.arange(len(documents) + 1) * topics, 1 << 20):
+    parts = []
+    for run in row_runs(len(documents), fitted.header.topics):
         values = fitted.document_topics(known[run])
         if len(new := np.flatnonzero(known[run] < 0)):
             values[new] = fitted.model.infer(documents.take(new + run.start), workers)

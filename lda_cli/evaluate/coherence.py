@@ -4,14 +4,14 @@ import numpy as np
 
 from lda_cli.arrays import Doubles, Floats, Ints, Longs
 from lda_cli.corpus.documents import Documents
-from lda_cli.evaluate.words import SCORED_WORDS, top_words
+from lda_cli.evaluate.words import SCORED_WORDS, largest
 from lda_cli.kernels import _cooccurrence
 from lda_cli.parallel.workers import Workers, chunks
 
 
 def coherence(topic_words: Floats, documents: Documents, workers: Workers) -> Doubles:
     """Each topic's mean NPMI over the pairs of its ten top words, in every rank's documents."""
-    top = top_words(topic_words, SCORED_WORDS, workers=workers)
+    top = np.array(workers.map(lambda row: largest(row, SCORED_WORDS), topic_words), np.int32)
     pairs = pair_counts(top, documents, workers)
     workers.sum_over_ranks(pairs)
     return mean_npmi(pairs, sum(workers.gather(len(documents))))
@@ -19,7 +19,7 @@ def coherence(topic_words: Floats, documents: Documents, workers: Workers) -> Do
 
 def pair_counts(top: Ints, documents: Documents, workers: Workers) -> Longs:
     """[k, i, j], for j ≤ i: the documents that hold both words i and j of `top[k]`."""
-    slots, listed = np.zeros(documents.n_words, np.int32), np.unique(top)
+    slots, listed = np.zeros(documents.n_words, np.int32), np.flatnonzero(np.bincount(top.ravel()))
     slots[listed] = np.arange(1, len(listed) + 1)
     top_slots = slots[top]
 

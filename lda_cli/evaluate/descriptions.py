@@ -52,11 +52,10 @@ class Describer:
             index = model.slice_at(at)
             weights, shares = model.topic_words_by_time[index], model.shares_by_time[index]
             when = {"time": model.slice_labels[index]}
-        sizes = self._sizes(weights)
-        likeliest = top_words(sizes, max(self.top, SCORED_WORDS))
-        exclusive = exclusivity(sizes, likeliest)
+        likeliest = top_words(weights, max(self.top, SCORED_WORDS), topics=ids)
+        exclusive = exclusivity(weights, likeliest, ids).tolist()
         is_ranked = self.rank == "probability"
-        ranked = likeliest[ids, : self.top] if is_ranked else self._ranked(sizes, ids)
+        ranked = likeliest[:, : self.top] if is_ranked else self._ranked(weights, ids)
         return [
             {
                 "id": topic,
@@ -64,12 +63,12 @@ class Describer:
                 **when,
                 "share": float(shares[topic]),
                 "coherence": float(fitted.coherence[topic]),
-                "exclusivity": float(exclusive[topic]),
+                "exclusivity": own,
                 **self._coefficients(topic),
                 **self._related(topic),
                 "words": self._words(best, weight=weights[topic]),
             }
-            for topic, best in zip(ids.tolist(), ranked, strict=True)
+            for topic, best, own in zip(ids.tolist(), ranked, exclusive, strict=True)
         ]
 
     def documents(self, ids: Longs, count: int) -> list[list[dict[str, Any]]]:
@@ -123,12 +122,9 @@ class Describer:
             )
         return self.fitted.model
 
-    def _sizes(self, weights: Floats) -> Floats:
-        return np.abs(weights) if self.fitted.model.SIGNED else weights
-
-    def _ranked(self, sizes: Floats, ids: Longs) -> Ints:
+    def _ranked(self, weights: Floats, ids: Longs) -> Ints:
         frequencies = self.fitted.vocabulary.frequencies
-        return top_words(sizes, self.top, self.rank, frequencies, self.balance, ids)
+        return top_words(weights, self.top, self.rank, frequencies, self.balance, ids)
 
     def _words(self, numbers: Array, **weights: Floats) -> list[dict[str, Any]]:
         words = self.fitted.vocabulary.words

@@ -1,6 +1,5 @@
 """What the training documents say about the topics."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,7 @@ from lda_cli.arrays import Doubles, Floats, Longs
 from lda_cli.errors import UsageError, suggestion
 from lda_cli.evaluate.words import largest
 from lda_cli.model_file import ModelFile
-
-VALUES_AT_A_TIME = 1 << 22
+from lda_cli.parallel.workers import row_runs
 
 
 class TopDocuments(NamedTuple):
@@ -32,7 +30,7 @@ def top_documents(fitted: ModelFile, count: int) -> TopDocuments:
     rows = np.full((topics, count), -1)
     values = np.full((topics, count), -np.inf, np.float32)
     longest_first = np.argsort(-fitted.lengths, kind="stable")[: np.count_nonzero(fitted.lengths)]
-    for run in _runs(len(longest_first), topics):
+    for run in row_runs(len(longest_first), topics):
         candidates = longest_first[run]
         offered = fitted.document_topics(candidates)
         for topic in np.flatnonzero(offered.max(0) > values[:, -1]):
@@ -53,19 +51,20 @@ def shares_by_field(fitted: ModelFile, field: str) -> FieldShares:
     values = sorted(set(cells), key=_natural_order)
     numbers = {value: number for number, value in enumerate(values)}
     groups = np.array([numbers[cell] for cell in cells])
+    return FieldShares(values, *shares_by_group(fitted, groups))
+
+
+def shares_by_group(fitted: ModelFile, groups: Longs) -> tuple[Longs, Doubles]:
+    """The documents in each group that has any, and the topics' shares of their tokens."""
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     # An empty document counts for next to nothing, so a group of them has the prior's shares.
     weights = np.maximum(fitted.lengths, 1e-9)
-    sums, order = np.zeros((len(values), fitted.header.topics)), np.argsort(groups, kind="stable")
-    for run in _runs(len(order), fitted.header.topics):
+    sums, order = np.zeros((len(sizes), fitted.header.topics)), np.argsort(groups, kind="stable")
+    for run in row_runs(len(order), fitted.header.topics):
         rows = order[run]
         present, starts = np.unique(groups[rows], return_index=True)
         sums[present] += np.add.reduceat(fitted.document_topics(rows) * weights[rows, None], starts)
-    return FieldShares(values, np.bincount(groups), sums / np.bincount(groups, weights)[:, None])
-
-
-def _runs(documents: int, topics: int) -> Iterator[slice]:
-    step = VALUES_AT_A_TIME // topics
-    return (slice(start, start + step) for start in range(0, documents, step))
+    return sizes, sums / np.bincount(groups, weights)[:, None]
 
 
 def _natural_order(value: str) -> tuple[bool, float, str, str]:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,10 +13,9 @@ from lda_cli.corpus.corpus import Corpus
 from lda_cli.evaluate.tokens import token_topics
 from lda_cli.model_file import ModelFile
 from lda_cli.models.base import Predicts
-from lda_cli.parallel.workers import Workers, one_blas_thread
+from lda_cli.parallel.workers import Workers, row_runs
 
 log = logging.getLogger(__name__)
-VALUES_AT_A_TIME = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,9 @@ class Inference:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.proportions, dtype, copy=copy)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -60,18 +62,16 @@ def infer_batches(
     words: bool = False,
 ) -> Iterator[Inference]:
     """Results of bounded size, at least one for each batch, with the named `fields`."""
-    model, step = fitted.model, VALUES_AT_A_TIME // fitted.header.topics
+    model = fitted.model
     known = skipped = 0
     for corpus in batches:
         encoded, unknown = fitted.vocabulary.encode(corpus, workers)
         known, skipped = known + len(encoded.tokens), skipped + int(unknown.sum())
-        for start in range(0, max(len(encoded), 1), step):
-            rows = slice(start, start + step)
+        for rows in row_runs(len(encoded), fitted.header.topics) or [slice(0, 0)]:
             documents, predictions, labelled = encoded.take(rows), None, None
-            with one_blas_thread():
-                proportions = model.infer(documents, workers)
-                if isinstance(model, Predicts):
-                    predictions = model.predict(documents, proportions)
+            proportions = model.infer(documents, workers)
+            if isinstance(model, Predicts):
+                predictions = model.predict(documents, proportions)
             if words:
                 topics = token_topics(model, documents, workers, proportions)
                 labelled = np.column_stack([documents.tokens, topics])

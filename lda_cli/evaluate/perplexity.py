@@ -10,12 +10,14 @@ import numpy as np
 from lda_cli.arrays import Array, Doubles, Longs, Strings, offsets_of
 from lda_cli.corpus.corpus import Corpus
 from lda_cli.corpus.documents import Documents
+from lda_cli.corpus.passages import among
 from lda_cli.errors import LdaError, UsageError, suggestion
 from lda_cli.evaluate.inference import warn_if_mostly_unknown
 from lda_cli.kernels import _halves
 from lda_cli.model_file import ModelFile
 from lda_cli.models.base import HasMarginal, Predicts, ScoresWords
-from lda_cli.parallel.workers import Workers, one_blas_thread
+from lda_cli.parallel.workers import Workers
+from lda_cli.text.settings import InputSettings
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +25,7 @@ Method = Literal["completion", "marginal"]
 DEFAULT_PARTICLES = 100
 MOST_PARTICLE_COUNTS = 10**8
 """The limit on particles × topics, which each thread holds."""
-HALVED_DOCUMENTS = 100
+HALVED_DOCUMENTS = 40
 """The first so many documents are scored again with half the particles."""
 UNIGRAM_PSEUDO_COUNT = 0.01
 
@@ -66,6 +68,7 @@ class Scorer:
         counts = fitted.vocabulary.frequencies + UNIGRAM_PSEUDO_COUNT
         self._unigram = np.log(counts / counts.sum())
         self._hashes = np.sort(fitted.hashes)
+        self._passage_words = fitted.settings("input", InputSettings).passage_words
         self._totals: Counter[str] = Counter()
         self._sizes: list[Longs] = []
         self._logs: list[Doubles] = []
@@ -76,12 +79,10 @@ class Scorer:
 
     def add(self, corpus: Corpus) -> DocumentScores:
         documents, unknown = self._fitted.vocabulary.encode(corpus, self._workers)
-        with one_blas_thread():
-            scored, logs = self._score(documents)
-            self._predict(documents)
-        hashes, lengths = corpus.hashes(self._workers), documents.lengths
-        nearest = self._hashes.take(np.searchsorted(self._hashes, hashes), mode="clip")
-        trained_on = (nearest == hashes) & (lengths > 0)
+        scored, logs = self._score(documents)
+        self._predict(documents)
+        lengths = documents.lengths
+        trained_on = among(corpus, self._hashes, self._passage_words, self._workers) & (lengths > 0)
         self._totals.update(
             documents=len(documents),
             tokens=int(lengths.sum()),

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from lda_cli.arrays import Array, Doubles, Floats, Ints, Longs
-from lda_cli.parallel.workers import Workers
 
 Ranking = Literal["probability", "relevance", "frex"]
 DEFAULT_BALANCE = {"relevance": 0.6, "frex": 0.5}
@@ -32,47 +31,55 @@ def top_words(
     frequencies: Longs | None = None,
     balance: float | None = None,
     topics: Array | None = None,
-    workers: Workers | None = None,
 ) -> Ints:
     """The numbers of the `count` best words of each of `topics` (default: all), best first.
 
-    Relevance needs the words' corpus `frequencies`. A `balance` of 1 ranks by probability alone,
-    and 0 by lift (relevance) or exclusivity (FREX) alone.
+    A negative weight counts by its size. Relevance needs the words' corpus `frequencies`. A
+    `balance` of 1 ranks by probability alone, and 0 by lift (relevance) or exclusivity (FREX).
     """
-    score = word_scorer(topic_words, ranking, frequencies, balance)
-    rows = (workers or Workers(1)).map(
-        lambda topic: largest(score(topic_words[topic]), count),
-        range(len(topic_words)) if topics is None else topics.tolist(),
-    )
-    return np.array(rows, np.int32)
+    choose = _chooser(topic_words, count, ranking, frequencies, balance)
+    rows = range(len(topic_words)) if topics is None else topics.tolist()
+    return np.array([choose(np.abs(topic_words[row])) for row in rows], np.int32)
 
 
-def word_scorer(
-    topic_words: Floats, ranking: Ranking, frequencies: Longs | None, balance: float | None
-) -> Callable[[Floats], Array]:
-    """From a topic's weights to scores in the order of `ranking`."""
+def _chooser(
+    topic_words: Floats,
+    count: int,
+    ranking: Ranking,
+    frequencies: Longs | None,
+    balance: float | None,
+) -> Callable[[Floats], Longs]:
+    """From the sizes of a topic's weights to its best words."""
     if ranking == "probability":
-        return lambda weights: weights
+        return lambda weights: largest(weights, count)
     share = DEFAULT_BALANCE[ranking] if balance is None else balance
     if ranking == "relevance":
         # Sievert and Shirley's λ log φ + (1 − λ) log(φ / p) is in the order of φ p^(λ − 1).
         assert frequencies is not None
         factors = (np.maximum(frequencies, 1) ** (share - 1.0)).astype(np.float32)
-        return lambda weights: weights * factors
+        return lambda weights: largest(weights * factors, count)
     totals = _word_totals(topic_words)
-    # Bischof and Airoldi's FREX: a harmonic mean of a word's two ranks within the topic.
-    return lambda weights: (
-        1 / (share / _ranks(weights) + (1 - share) / _ranks((weights / totals).astype(np.float32)))
-    )
+    return lambda weights: _best_by_frex(weights, (weights / totals).astype("f"), share, count)
 
 
-def exclusivity(topic_words: Floats, top: Ints | None = None) -> Doubles:
-    """For each topic, its mean share of its top words' weight across all topics: 1/K to 1.
+def _best_by_frex(weights: Floats, own: Floats, share: float, count: int) -> Longs:
+    """Bischof and Airoldi's FREX: a harmonic mean of a word's two ranks within the topic."""
+    by_weight, by_own = np.sort(weights), np.sort(own)
 
-    `top` spares finding those words again.
-    """
-    top = top_words(topic_words, SCORED_WORDS) if top is None else top[:, :SCORED_WORDS]
-    own = np.abs(np.take_along_axis(topic_words, top, axis=1))
+    def scores(words: Longs) -> Doubles:
+        first = by_weight.searchsorted(weights[words], "right")
+        return 1 / (share / first + (1 - share) / by_own.searchsorted(own[words], "right"))
+
+    # A mean is no more than its larger term, so the likeliest words rule most others out.
+    floor = max(int(np.sort(scores(largest(weights, 10 * count)))[-count:][0]) - 2, 0)
+    words = np.flatnonzero((weights >= by_weight[floor]) | (own >= by_own[floor]))
+    return words[largest(scores(words), count)]
+
+
+def exclusivity(topic_words: Floats, top: Ints, topics: Longs | None = None) -> Doubles:
+    """Each of `topics`' mean share of its `top` words' weight across all topics: 1/K to 1."""
+    rows, top = np.arange(len(top)) if topics is None else topics, top[:, :SCORED_WORDS]
+    own = np.abs(topic_words[rows[:, None], top])
     shares: Doubles = (own / _word_totals(topic_words)[top]).mean(1)
     return shares
 
@@ -82,10 +89,3 @@ def _word_totals(topic_words: Floats) -> Doubles:
     for weights in topic_words:
         totals += np.abs(weights)
     return totals
-
-
-def _ranks(values: Floats) -> Doubles:
-    """For each value, the share of all values that are no larger."""
-    _, places, repeats = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Doubles = np.cumsum(repeats)[places] / len(values)
-    return ranks

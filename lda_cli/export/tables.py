@@ -32,7 +32,7 @@ def write_topics(subject: Subject, file: BinaryIO) -> None:
     words = fitted.vocabulary.words
     starts = (
         _joined([str(topic), subject.names.get(topic, ""), " ".join(words.take(top))])
-        for topic, top in enumerate(top_words(np.abs(model.topic_words), TOP_WORDS))
+        for topic, top in enumerate(top_words(model.topic_words, TOP_WORDS))
     )
     file.write(f"{_joined(['id', 'name', 'words', *scores])}\n".encode())
     file.writelines(lines(starts, np.column_stack(list(scores.values())), ","))

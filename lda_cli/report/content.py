@@ -24,7 +24,7 @@ def content(
 ) -> dict[str, Any]:
     """`shown` is `fitted`, or that applied to the documents that `mark` has the text of."""
     model, words = fitted.model, list(map(printable, fitted.vocabulary.words))
-    top = top_words(np.abs(model.topic_words) if model.SIGNED else model.topic_words, SCORED_WORDS)
+    top = top_words(model.topic_words, SCORED_WORDS)
     top_weights = np.take_along_axis(model.topic_words, top, axis=1)
     held, charts = word_data(fitted)
     topic_map, near = by_words(fitted, top)

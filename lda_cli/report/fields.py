@@ -3,16 +3,15 @@
 import logging
 import re
 from collections import Counter
-from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lda_cli.arrays import Longs, Strings
+from lda_cli.arrays import Longs
 from lda_cli.corpus.dates import read_times
 from lda_cli.corpus.time_slices import Width
 from lda_cli.errors import LdaError
-from lda_cli.evaluate.documents import shares_by_field
+from lda_cli.evaluate.documents import shares_by_group
 from lda_cli.files.cells import printable
 from lda_cli.model_file import ModelFile
 from lda_cli.report.numbers import rounded
@@ -43,9 +42,7 @@ def field_data(fitted: ModelFile, name: str) -> dict[str, Any] | None:
     groups = (may_be_dates and _periods(cells, name)) or _ranges(cells) or _categories(cells)
     if len(groups.labels) < 2:
         return None
-    grouped = copy(fitted)
-    grouped.fields = {name: Strings.of(map(str, groups.numbers.tolist()))}
-    _, documents, shares = shares_by_field(grouped, name)
+    documents, shares = shares_by_group(fitted, groups.numbers)
     kept = slice(-len(groups.labels), None)
     left_out = int(np.count_nonzero(groups.numbers < 0))
     return {

@@ -60,7 +60,7 @@ def run_job(
     with claim_output(path):
         earlier = _unchanged(path, job, prepared, config, workers) if path else None
         fitted = earlier or _fit(path, prepared, config, workers, watch)
-    top = top_words(np.abs(fitted.model.topic_words), SCORED_WORDS)
+    top = top_words(fitted.model.topic_words, SCORED_WORDS)
     holdout, by_document = fitted.header.holdout or {}, None
     if holdout and prepared.held_out:
         by_document = Scorer(fitted, workers).add(prepared.held_out)

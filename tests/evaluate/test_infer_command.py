@@ -67,7 +67,7 @@ def test_empty_and_unknown_documents_keep_their_rows(lda, model):
 
 def test_rows_do_not_depend_on_batches_threads_or_shards(lda, model, unseen, monkeypatch):
     header, *whole = lda("infer", model(), unseen, "--words", "--threads", 1).out.splitlines()
-    monkeypatch.setattr("lda_cli.evaluate.inference.VALUES_AT_A_TIME", 12)
+    monkeypatch.setattr("lda_cli.parallel.workers.VALUES_AT_ONCE", 12)
     for shard in 1, 2, 3:
         printed = lda("infer", model(), unseen, "--words", "--shard", f"{shard}/3").out
         assert printed.splitlines() == [header, *whole[shard - 1 :: 3]]
@@ -117,7 +117,8 @@ def test_a_dynamic_model_needs_the_time(lda, model, tmp_path):
 
 def test_an_output_is_never_an_input_or_a_broken_file(lda, model, unseen):
     for source in model(), unseen:
-        assert "is an input" in lda("infer", model(), unseen, "-o", source, status=2).err
+        output = "-o", source, "--format", "tsv"
+        assert "is an input" in lda("infer", model(), unseen, *output, status=2).err
     assert "no .xlsx" in lda("infer", model(), unseen, "-o", "out.xlsx", status=2).err
     lda("infer", model(), "missing.txt", "-o", "out.csv", status=1)
     assert not list(Path().iterdir())

@@ -43,7 +43,7 @@ def test_choosing_sorting_and_naming(lda, model):
 
 
 def test_top_documents_across_runs(lda, model, monkeypatch):
-    monkeypatch.setattr("lda_cli.evaluate.documents.VALUES_AT_A_TIME", 28)
+    monkeypatch.setattr("lda_cli.parallel.workers.VALUES_AT_ONCE", 28)
     fitted = lda_cli.load(model())
     proportions = fitted.document_topics()
     for topic in topics_of(lda, model(), "--documents", 5):
@@ -58,7 +58,7 @@ def test_an_empty_document_is_never_a_top_document(tmp_path):
 
 
 def test_shares_by_a_field_weigh_documents_by_length(lda, model, monkeypatch):
-    monkeypatch.setattr("lda_cli.evaluate.documents.VALUES_AT_A_TIME", 28)
+    monkeypatch.setattr("lda_cli.parallel.workers.VALUES_AT_ONCE", 28)
     fitted, rows = lda_cli.load(model()), rows_of(lda, model(), "--by", "year")
     assert [(row["year"], row["documents"]) for row in rows] == [
         (str(year), "20") for year in range(1995, 2003)

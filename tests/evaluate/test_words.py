@@ -33,7 +33,6 @@ def test_frex():
 
 
 def test_exclusivity_runs_from_one_over_k_to_one():
-    assert exclusivity(np.full((4, 30), 1 / 30, np.float32)) == pytest.approx([0.25] * 4)
-    apart = np.kron(np.eye(3), np.full(10, 0.1)).astype(np.float32)
-    assert exclusivity(apart) == pytest.approx([1] * 3)
-    assert exclusivity(np.zeros((2, 3), np.float32)).tolist() == [0, 0]
+    apart = np.kron(np.eye(3), np.full(10, 0.1))
+    for phi, share in (np.full((4, 30), 1 / 30), 0.25), (apart, 1), (np.zeros((2, 3)), 0):
+        assert exclusivity(phi, top_words(phi, 10)) == pytest.approx([share] * len(phi))
