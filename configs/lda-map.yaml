@@ -2,5 +2,5 @@
 model:
   name: lda-map
   topics: 20
-  topic_pseudocount: 0.1  # alpha - 1
-  word_pseudocount: 0.01  # beta - 1
+  topic_pseudocount: 0.01  # alpha - 1
+  word_pseudocount: 0.02  # beta - 1

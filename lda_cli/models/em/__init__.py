@@ -19,10 +19,10 @@ class MapSettings(ModelSettings, frozen=True):
     topic_pseudocount: Annotated[
         PseudoCount,
         setting("Tokens added to each topic of each document: alpha - 1.", metavar="COUNT"),
-    ] = 0.1
+    ] = 0.01
     word_pseudocount: Annotated[
         PseudoCount, setting("Tokens added to each word of each topic: beta - 1.", metavar="COUNT")
-    ] = 0.01
+    ] = 0.02
 
 
 FAMILIES = [

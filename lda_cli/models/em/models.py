@@ -19,7 +19,9 @@ from lda_cli.parallel.workers import Workers
 FOLDING_STEPS = 200
 FOLDING_TOLERANCE = 3e-4
 LEAST_PSEUDO_COUNT = 1e-6
-SMOOTHINGS = 0.1, 0.2, 0.4, 0.8
+SMOOTHINGS = 0.05, 0.1, 0.2, 0.4
+UNSEEN = 2
+"""Text that the topics were not fitted to is best smoothed about this many times as much."""
 SAMPLED_DOCUMENTS = 200
 SAMPLED_TOKENS = 1000
 
@@ -44,7 +46,7 @@ class PlsaModel(Admixture):
     def smoothed_for(
         cls, topic_words: Floats, settings: ModelSettings, documents: Documents, workers: Workers
     ) -> Self:
-        """The model whose `alpha` best predicts half of each of some documents from the rest."""
+        """Its `alpha` follows what best predicts half of each of some documents from the rest."""
         model = cls({"topic_word": topic_words}, settings)
         rows = range(0, len(documents), -(-len(documents) // SAMPLED_DOCUMENTS))
         observed, scored = (
@@ -53,12 +55,13 @@ class PlsaModel(Admixture):
             )
             for first in (0, 1)
         )
-        alphas = [
-            np.full(len(topic_words), max(count, model.pseudo_count), np.float32)
-            for count in SMOOTHINGS
-        ]
-        scores = [model._predicted(alpha, observed, scored, workers).sum() for alpha in alphas]
-        return cls({"topic_word": topic_words, "alpha": alphas[np.argmax(scores)]}, settings)
+        ones = np.ones(len(topic_words), np.float32)
+        best = max(
+            SMOOTHINGS,
+            key=lambda count: model._predicted(count * ones, observed, scored, workers).sum(),
+        )
+        alpha = max(UNSEEN * best, model.pseudo_count) * ones
+        return cls({"topic_word": topic_words, "alpha": alpha}, settings)
 
     @property
     def pseudo_count(self) -> float:

@@ -1,8 +1,10 @@
-"""Rough topics from which to start a fit.
+"""Rough topics from which to start a Gibbs chain.
 
 From a random start, a fit often ends with two true topics in one and another split in two, and
 no small step mends that. So this looks for more topics than are wanted, under pseudo-counts
 large enough to flatten poor modes, and then merges those that are most nearly one.
+
+Those pseudo-counts also give each word to too few topics. The sampler undoes that, and EM cannot.
 """
 
 from typing import Any
@@ -34,10 +36,7 @@ def sampler_start(task: Task[Any]) -> WarmStart | None:
     """Rough topics for a Gibbs sampler to continue. None where they would take long to find."""
     if len(task.documents.tokens) * task.topics > MOST_WORK_AT_ONCE:
         return None
-    search = random_search(task, EStep(task.documents, task.workers), spare_topics(task.topics))
-    for step in range(STEPS):
-        anneal(search, task, step / STEPS)
-    n, c = merged_counts(search, task.topics)
+    n, c = _merged_counts(_annealed(task), task.topics)
     words, topics = np.nonzero(c > 0.5)
     arrays: dict[str, Array] = {
         "alpha": np.full(task.topics, FIRST_ALPHA_SUM / task.topics, np.float32),
@@ -50,29 +49,24 @@ def sampler_start(task: Task[Any]) -> WarmStart | None:
     return WarmStart(model, lambda rows: normalised(n[rows], arrays["alpha"]))
 
 
-def spare_topics(topics: int) -> int:
-    return min(-(-topics // 2), MOST_SPARE_TOPICS) if 1 < topics <= MOST_TOPICS_TO_MERGE else 0
-
-
-def random_search(task: Task[Any], estep: EStep, spare: int) -> ModeSearch:
-    """A search from topics that are nearly alike."""
-    documents, topics = task.documents, task.topics + spare
+def _annealed(task: Task[Any]) -> ModeSearch:
+    """A search with topics to spare, from topics that are nearly alike."""
+    documents, lengths, topics = task.documents, task.documents.lengths, task.topics
+    if 1 < topics <= MOST_TOPICS_TO_MERGE:
+        topics += min(-(-topics // 2), MOST_SPARE_TOPICS)
     c = np.random.default_rng(task.seed).random((documents.n_words, topics), np.float32)
     c += 0.5
-    c *= np.bincount(documents.tokens, minlength=len(c))[:, None] / topics
-    n = np.broadcast_to(documents.lengths[:, None] / topics, (len(documents), topics))
-    return ModeSearch(estep, n, c)
-
-
-def anneal(search: ModeSearch, task: Task[Any], progress: float) -> None:
-    """The step that lies `progress` of the way from the first to the last."""
-    lengths = task.documents.lengths
+    c *= task.vocabulary.frequencies[:, None] / topics
+    n = np.broadcast_to(lengths[:, None] / topics, (len(documents), topics))
+    search = ModeSearch(EStep(documents, task.workers), n, c)
     first = min(FIRST_LENGTHS * float(np.median(lengths[lengths > 0])), MOST_FIRST_TOKENS)
-    fallen = max(progress - HELD_SHARE, 0) / (1 - HELD_SHARE)
-    search.step(first * FALL**fallen / search.theta.topics, WORD_COUNT)
+    for step in range(STEPS):
+        fallen = max(step / STEPS - HELD_SHARE, 0) / (1 - HELD_SHARE)
+        search.step(first * FALL**fallen / topics, WORD_COUNT)
+    return search
 
 
-def merged_counts(search: ModeSearch, topics: int) -> tuple[Floats, Floats]:
+def _merged_counts(search: ModeSearch, topics: int) -> tuple[Floats, Floats]:
     """n and C, after merging the pair that costs the least likelihood until `topics` are left.
 
     A merger costs about the entropy of the choice between the two, less the share of it that is

@@ -1,9 +1,9 @@
-"""What the EM trainers share: the memory that they take, and when more steps would not matter."""
+"""What the EM trainers share: their start, their memory, and when more steps would not matter."""
 
 from typing import Any, ClassVar
 
 from lda_cli.models.tables import table_width
-from lda_cli.models.trainer import Settings, Task, Trainer
+from lda_cli.models.trainer import Settings, Task
 from lda_cli.models.warm_up import WarmedTrainer
 
 WINDOW = 10
@@ -11,7 +11,11 @@ LEAST_GAIN = 1e-3
 ROUNDING = 1e-6
 
 
-class EmTrainer(Trainer[Settings]):
+class EmTrainer(WarmedTrainer[Settings]):
+    """EM that sets out from a short Gibbs chain, which itself sets out from rough topics."""
+
+    ALWAYS_ROUGH: ClassVar[bool] = True
+
     @classmethod
     def memory_needed(cls, task: Task[Any]) -> int:
         documents, width = task.documents, table_width(task.topics)
@@ -26,9 +30,3 @@ class EmTrainer(Trainer[Settings]):
             return False
         first, middle, last = (value for _, value in self.trace[-2 * WINDOW - 1 :: WINDOW])
         return last - middle < min(LEAST_GAIN, max(middle - first, ROUNDING))
-
-
-class WarmedEmTrainer(WarmedTrainer[Settings], EmTrainer[Settings]):
-    """EM that sets out from a short Gibbs chain, which itself sets out from rough topics."""
-
-    ALWAYS_ROUGH: ClassVar[bool] = True

@@ -10,7 +10,7 @@ from lda_cli.models.base import Model, as_floats
 from lda_cli.models.em import VariationalSettings, dirichlet
 from lda_cli.models.em.estep import EStep
 from lda_cli.models.em.models import VariationalModel
-from lda_cli.models.em.trainer import WarmedEmTrainer
+from lda_cli.models.em.trainer import EmTrainer
 from lda_cli.models.family import LEARNED, fixed_prior
 from lda_cli.models.gibbs import GibbsSettings
 from lda_cli.models.proportions import normalised
@@ -21,13 +21,13 @@ from lda_cli.models.warm_up import Start
 DOCUMENT_STEPS = 2
 
 
-class VariationalTrainer(WarmedEmTrainer[VariationalSettings]):
+class VariationalTrainer(EmTrainer[VariationalSettings]):
     OBJECTIVE: ClassVar[str] = "ELBO per token"
 
     def __init__(self, task: Task[VariationalSettings]) -> None:
         documents, settings = task.documents, task.settings
         self._estep, self._lengths = EStep(documents, task.workers), documents.lengths
-        self._frequencies = np.bincount(documents.tokens, minlength=documents.n_words)
+        self._frequencies = task.vocabulary.frequencies
         super().__init__(task, GibbsSettings(alpha=settings.alpha, beta=settings.beta))
 
     def begin(self, start: Start) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from lda_cli.arrays import Array, Floats
 from lda_cli.models.base import Model, as_floats
 from lda_cli.models.em.dirichlet import best_beta
-from lda_cli.models.em.trainer import WarmedEmTrainer
+from lda_cli.models.em.trainer import EmTrainer
 from lda_cli.models.family import fixed_prior
 from lda_cli.models.gibbs import GibbsSettings
 from lda_cli.models.mixtures import MixtureSettings
@@ -31,14 +31,13 @@ LEAST_POWER = 0.03
 """Topics that differ only slightly would merge if long documents were cut down to a few words."""
 
 
-class MixtureTrainer(WarmedEmTrainer[MixtureSettings]):
+class MixtureTrainer(EmTrainer[MixtureSettings]):
     OBJECTIVE: ClassVar[str] = "log-posterior per token"
 
     def __init__(self, task: Task[MixtureSettings]) -> None:
         documents = task.documents
         self._by_document = Sparse.of_counts(documents)
         self._by_word = self._by_document.transposed(task.workers)
-        self._frequencies = np.bincount(documents.tokens, minlength=documents.n_words)
         self._fixed_beta = fixed_prior(task.settings.beta, task.topics, documents.n_words)
         self.beta = self._fixed_beta or ANNEALING_BETA
         asked = task.iterations or self.MOST_ITERATIONS
@@ -66,7 +65,7 @@ class MixtureTrainer(WarmedEmTrainer[MixtureSettings]):
         if powers is not None:
             return None
         log_prior = self.beta * np.log(self.phi).sum(dtype=np.float64)
-        total = logs.sum() + self._frequencies @ components.log_peaks + log_prior
+        total = logs.sum() + self.task.vocabulary.frequencies @ components.log_peaks + log_prior
         return float(total) / len(self.task.documents.tokens)
 
     def em_state(self) -> dict[str, Array]:

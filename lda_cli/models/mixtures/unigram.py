@@ -21,7 +21,7 @@ class UnigramTrainer(Trainer[MixtureSettings]):
 
     def __init__(self, task: Task[MixtureSettings]) -> None:
         super().__init__(task)
-        self._counts = np.bincount(task.documents.tokens, minlength=task.documents.n_words)
+        self._counts = task.vocabulary.frequencies
         self._beta = fixed_prior(task.settings.beta, 1, len(self._counts)) or best_beta(
             padded(self._counts[:, None]), 1, task.workers
         )
@@ -29,7 +29,7 @@ class UnigramTrainer(Trainer[MixtureSettings]):
 
     @classmethod
     def memory_needed(cls, task: Task[Any]) -> int:
-        return 8 * len(task.documents.tokens) + 100 * task.documents.n_words
+        return 100 * task.documents.n_words
 
     def step(self) -> float:
         logs = np.log(self._topic_words[0], dtype=np.float64)

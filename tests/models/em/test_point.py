@@ -9,8 +9,9 @@ from lda_cli.models.em.mode import ModeSearch
 from lda_cli.models.em.models import PlsaModel
 from lda_cli.models.em.point import MapTrainer, PlsaTrainer
 from lda_cli.models.family import ModelSettings
+from lda_cli.models.registry import FAMILIES
 from lda_cli.parallel.workers import Workers
-from tests.planted import finished, planted, task_for
+from tests.planted import finished, matched, planted, task_for
 from tests.reference import em as reference
 
 pytestmark = pytest.mark.kernel
@@ -106,3 +107,14 @@ def test_predictions_are_smoothed_as_much_as_the_documents_call_for(alpha, smoot
     documents, topic_words, _ = planted(alpha=alpha, length=20)
     model = PlsaModel.smoothed_for(topic_words.astype("f4"), ModelSettings(), documents, Workers(1))
     np.testing.assert_allclose(model.arrays["alpha"], smoothing)
+
+
+@pytest.mark.parametrize("name", ["plsa", "lda-map"])
+def test_the_defaults_leave_shared_words_in_several_topics(name):
+    """With each word given to one topic, as large topic pseudo-counts do, the error is near 0.6."""
+    rng, family = np.random.default_rng(0), FAMILIES[name]
+    truth = 0.6 * planted().topic_words + 0.4 / 60
+    counts = rng.multinomial(20, rng.dirichlet(np.full(4, 0.1), 1500) @ truth)
+    documents = Documents.of([np.repeat(np.arange(60), row) for row in counts], 60)
+    found = finished(family.trainer(task_for(documents, family.settings(), 4))).model().topic_words
+    assert np.abs(found[matched(found, truth)] - truth).sum(1).mean() < 0.45
