@@ -94,13 +94,13 @@ class Timeline:
 
     def slices_of(self, documents: Documents) -> Longs:
         """The slice that holds each document's date, or the nearest; UNDATED if it has none."""
-        return self._place(_times(documents, self.field, None, self.order))
+        return self._place(_times(documents, self.field, self.order))
 
     def slice_at(self, time: str) -> int:
         if time in (labels := self.labels):
             return labels.index(time)
         try:
-            found = int(self._place(read_times([time], [""], self.field, None, self.order))[0])
+            found = int(self._place(read_times([time], [""], self.field, self.order))[0])
         except LdaError:
             found = UNDATED
         if found == UNDATED:
@@ -142,5 +142,7 @@ def _count(width: str, moments: Moments) -> int:
     return len(np.unique(Width.parse(width).numbers(moments)))
 
 
-def _times(documents: Documents, field: str, order: Order | None, usual: Order | None) -> Times:
+def _times(
+    documents: Documents, field: str, order: Order | None, usual: Order | None = None
+) -> Times:
     return read_times(documents.fields[field], documents.ids, field, order, usual)

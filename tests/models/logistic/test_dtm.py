@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from lda_cli import LdaError, load
 from lda_cli.corpus.documents import Documents
 from lda_cli.errors import UsageError
 from lda_cli.models.logistic import DynamicSettings
@@ -121,12 +122,12 @@ def test_an_undated_document_is_named_once_and_keeps_its_row(lda, fit_table):
 
 
 def test_new_documents_are_read_in_the_order_of_the_fit(lda, fit_table):
-    from lda_cli import load
-
     fit_table(["01/02/2020", "01/03/2020"] * 4, "--time", "when", "--date-order", "dmy")
     model = load("m.model").model
     assert model.slice_labels == ["2020-02", "2020-03"]
     assert model.slices_of(Documents.of([[]], 1, when=["02/03/2020"])).tolist() == [1]
+    with pytest.raises(LdaError, match="'02/13/2020' in document 1 is not a date in the order dmy"):
+        model.slices_of(Documents.of([[], []], 1, when=["01/02/2020", "02/13/2020"]))
 
 
 MANY_DAYS = (np.datetime64("1990-01-01") + np.arange(5001)).astype(str).tolist()
