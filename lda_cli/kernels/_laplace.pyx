@@ -66,9 +66,13 @@ cdef inline floats combination(
 
 
 cdef inline void add_squares(
-    float *matrix, const float *rows, Py_ssize_t count, Py_ssize_t size, Py_ssize_t width
+    float *matrix, const float *rows, Py_ssize_t count, Py_ssize_t size, Py_ssize_t width,
+    bint lower,
 ) noexcept nogil:
-    """matrix += rowsᵀ rows, on and above the diagonal, four rows of it at a time."""
+    """matrix += rowsᵀ rows, on and above the diagonal, four rows of it at a time.
+
+    `lower` says that `rows` are zero above their own diagonal.
+    """
     cdef floats sums[4]
     cdef floats values
     cdef Py_ssize_t first, at, row, lane
@@ -76,7 +80,7 @@ cdef inline void add_squares(
         for at in range(first & -LANES, width, 16):
             for lane in range(4):
                 sums[lane] = load(matrix + (first + lane) * width + at)
-            for row in range(count):
+            for row in range(at if lower else 0, count):
                 values = load(rows + row * width + at)
                 for lane in range(4):
                     sums[lane] = add(
@@ -151,7 +155,7 @@ cdef class Posterior:
                     if trust == 0:
                         break
                     trust -= 0.5
-                add_squares(&total[0, 0], &inverse[0, 0], self.topics, self.topics, width)
+                add_squares(&total[0, 0], &inverse[0, 0], self.topics, self.topics, width, True)
         return result[:self.topics, :self.topics], log_determinants
 
     cdef void open(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
@@ -270,7 +274,7 @@ cdef class Posterior:
                 )
             filled += 1
             if filled == BATCH or entry == self.stop - 1:
-                add_squares(matrix, batch, filled, self.topics, width)
+                add_squares(matrix, batch, filled, self.topics, width, False)
                 filled = 0
         expect_row(&self.entries, self.start, self.stop, theta, self.expected, False)
         for at in range(self.topics):
