@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from lda_cli.arrays import Array, Floats, Ints, Longs, offsets_of, take_ragged
+from lda_cli.arrays import Array, Floats, Ints, Longs, offsets_of
 from lda_cli.corpus.documents import Documents
 from lda_cli.kernels import _products
 from lda_cli.models.tables import padded, unfilled_table
 from lda_cli.parallel.workers import Result, Workers, chunks
+from lda_cli.text.gathering import gather_ragged
 
 CHUNK_ENTRIES = 1 << 17
 WORTH_THREADS = 10**7
@@ -50,14 +51,9 @@ class Sparse:
         return self.offsets[rows.start : rows.stop + 1], self.columns, self.values
 
     def take(self, rows: Array | slice) -> Self:
-        if isinstance(rows, slice):
-            columns, offsets = take_ragged(self.columns, self.offsets, rows)
-            values, _ = take_ragged(self.values, self.offsets, rows)
-            return type(self)(offsets, columns, values, self.width)
-        lengths = self.offsets[rows + 1] - self.offsets[rows]
-        offsets = offsets_of(lengths)
-        entries = np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return type(self)(offsets, self.columns[entries], self.values[entries], self.width)
+        columns, offsets = gather_ragged(self.columns, self.offsets, rows)
+        values, _ = gather_ragged(self.values, self.offsets, rows)
+        return type(self)(offsets, columns, values, self.width)
 
     def without_empty_rows(self) -> Self:
         return replace(self, offsets=self.offsets[np.r_[True, np.diff(self.offsets) > 0]])

@@ -34,15 +34,24 @@ Weighting = Annotated[
 ]
 
 
-class LsiSettings(ModelSettings, frozen=True):
-    weighting: Weighting = "tfidf"
-
-
-class ClusterSettings(ModelSettings, frozen=True):
+class VectorSettings(ModelSettings, frozen=True):
     weighting: Weighting = "log-tfidf"
 
+    @property
+    def unit_length(self) -> bool:
+        """Whether each document's vector is scaled to a length of 1."""
+        return True
 
-class SoftKMeansSettings(ClusterSettings, frozen=True):
+
+class LsiSettings(VectorSettings, frozen=True):
+    weighting: Weighting = "tfidf"
+
+    @property
+    def unit_length(self) -> bool:
+        return self.weighting != "counts"
+
+
+class SoftKMeansSettings(VectorSettings, frozen=True):
     sigma: Annotated[
         Annotated[float, Meta(ge=1e-6, le=1e3)] | None,
         setting(
@@ -52,7 +61,7 @@ class SoftKMeansSettings(ClusterSettings, frozen=True):
     ] = None
 
 
-class GmmSettings(ClusterSettings, frozen=True):
+class GmmSettings(VectorSettings, frozen=True):
     covariance: Annotated[
         str,
         setting(
@@ -87,7 +96,7 @@ FAMILIES = [
     Family(
         "kmeans",
         "k-means: each document in one cluster",
-        ClusterSettings,
+        VectorSettings,
         "lda_cli.models.geometric.kmeans:KMeansTrainer",
         "lda_cli.models.geometric.kmeans:KMeansModel",
     ),

@@ -3,20 +3,17 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 
 from lda_cli.arrays import Array, Floats, Ints, Spec
-from lda_cli.models.geometric import ClusterSettings
 from lda_cli.models.geometric.starts import first_partition
-from lda_cli.models.geometric.vectors import VectorModel, VectorTrainer
+from lda_cli.models.geometric.vectors import Settings, VectorModel, VectorTrainer
 from lda_cli.models.products import Sparse
 from lda_cli.models.tables import padded, table
 from lda_cli.models.trainer import Task
 from lda_cli.parallel.workers import Workers
-
-Settings = TypeVar("Settings", bound=ClusterSettings, covariant=True)
 
 log = logging.getLogger(__name__)
 

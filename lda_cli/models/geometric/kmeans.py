@@ -8,7 +8,7 @@ import numpy as np
 
 from lda_cli.arrays import Array, Floats, Ints, Spec
 from lda_cli.kernels import _clusters
-from lda_cli.models.geometric import ClusterSettings
+from lda_cli.models.geometric import VectorSettings
 from lda_cli.models.geometric.clusters import ClusterModel, ClusterTrainer, centre_biases
 from lda_cli.models.geometric.starts import ALIKE
 from lda_cli.models.products import Sparse
@@ -48,10 +48,10 @@ class KMeansModel(ClusterModel):
         return centres, centre_biases(centres, self.arrays["weights"])
 
 
-class KMeansTrainer(ClusterTrainer[ClusterSettings]):
+class KMeansTrainer(ClusterTrainer[VectorSettings]):
     OBJECTIVE: ClassVar[str] = "negative mean squared distance"
 
-    def __init__(self, task: Task[ClusterSettings]) -> None:
+    def __init__(self, task: Task[VectorSettings]) -> None:
         super().__init__(task)
         self.labels = np.full(len(self.rows), -1, np.int32)
         self.centres = table(self.rows.width, task.topics)

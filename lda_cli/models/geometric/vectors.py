@@ -11,18 +11,16 @@ import numpy as np
 from lda_cli.arrays import Array, Floats, Spec
 from lda_cli.corpus.documents import Documents
 from lda_cli.models.base import Model, as_floats
-from lda_cli.models.geometric import ClusterSettings, LsiSettings
+from lda_cli.models.geometric import VectorSettings
 from lda_cli.models.products import Sparse
 from lda_cli.models.trainer import Task, Trainer
 from lda_cli.parallel.workers import Workers
 
-VectorSettings = LsiSettings | ClusterSettings
 Settings = TypeVar("Settings", bound=VectorSettings, covariant=True)
 
 
 def weighted(counts: Sparse, idf: Floats, settings: VectorSettings, workers: Workers) -> Sparse:
-    """Rows of unit length, except that LSI takes counts as they are."""
-    if settings.weighting == "counts" and isinstance(settings, LsiSettings):
+    if not settings.unit_length:
         return counts
     if settings.weighting == "log-tfidf":
         damped = np.log(counts.values)
