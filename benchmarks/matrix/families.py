@@ -29,7 +29,7 @@ from lda_cli.models.base import Evolves, ScoresWords
 from lda_cli.models.registry import FAMILIES
 
 FIELDS = {"response": "year", "time": "year", "slice": "decade"}
-MOST_SCORED = 200
+MOST_SCORED = 250
 SCORING_ALPHA = 0.1
 """Every tool's topics are scored under one prior, so that only the topics differ."""
 
@@ -63,7 +63,9 @@ class Input:
         if not paths[part].exists():
             FOLDER.mkdir(parents=True, exist_ok=True)
             for path, rows in zip(paths.values(), tokenized(self.rows()), strict=True):
-                kept = ({"text": " ".join(row["words"]), "year": row["year"]} for row in rows)
+                kept = (
+                    {"text": " ".join(row["words"]), "year": row.get("year", 0)} for row in rows
+                )
                 path.write_text("".join(json.dumps(row) + "\n" for row in kept))
         return paths[part]
 
@@ -86,7 +88,7 @@ INPUTS = [
 def cases() -> Iterator[tuple[str, Callable[[], Job]]]:
     for data in INPUTS:
         for name in FAMILIES:
-            yield f"family {name} {data.name}", partial(_fit, name, data)
+            yield f"family {name} {data.name}", partial(fit_job, name, data)
             if data.name == "large":
                 yield f"family {name} large infer", partial(_infer, name, data)
 
@@ -95,7 +97,7 @@ def _model(name: str, data: Input) -> Path:
     return FOLDER / f"{data.name}.{name}.model"
 
 
-def _fit(name: str, data: Input) -> Job:
+def fit_job(name: str, data: Input) -> Job:
     keys, table, out = (
         FAMILIES[name].settings.__struct_fields__,
         data.file("train"),

@@ -1,27 +1,23 @@
-"""lda-vem, plsa and lda-map against scikit-learn and gensim: the time to reach each peer's score.
+"""lda-vem, plsa and lda-map against other tools: the time to reach each peer's scores, and the
+default fit's.
 
 Both sides start from documents in memory, and may use every core.
 """
 
 import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import corpora, scoring
+from benchmarks import corpora, in_memory, scoring
 from benchmarks.corpora import Split
 from benchmarks.harness import show, timed, wanted
-from lda_cli.arrays import Strings, offsets_of
-from lda_cli.corpus.documents import Documents
-from lda_cli.corpus.vocabulary import Vocabulary
-from lda_cli.models.registry import FAMILIES
-from lda_cli.models.trainer import Task
 from lda_cli.parallel.workers import one_blas_thread, usable_cpus
 
 TOPICS = 50
-LADDER = 1, 4, 10, 20, 30, 45, 70, 100
+LADDER = 1, 4, 6, 10, 20, 45
 COMMON_ALPHA = np.full(TOPICS, 0.1)
 """Every tool's topics are scored under one prior, so that only the topics differ."""
 
@@ -32,25 +28,11 @@ class Fit(NamedTuple):
 
 
 def ours(split: Split, family: str, iterations: int | None) -> tuple[float, Fit]:
-    counts = split.train_counts
-    documents = Documents(
-        np.repeat(counts.indices, counts.data).astype(np.int32),
-        offsets_of(counts.sum(1).A1),
-        counts.shape[1],
-        Strings.of(map(str, range(counts.shape[0]))),
+    every = slice(0, len(in_memory.counted(split.name)[0]))
+    seconds, (trainer, model) = timed(
+        lambda: in_memory.fit(split.name, family, TOPICS, iterations=iterations)
     )
-    vocabulary = Vocabulary(Strings.of(split.vocabulary), counts.sum(0).A1)
-    task = Task(documents, vocabulary, FAMILIES[family].settings(), TOPICS, iterations)
-    trainer_type = FAMILIES[family].trainer
-
-    def fit() -> Fit:
-        trainer = trainer_type(task)
-        while trainer.stop_reason() is None:
-            trainer.advance()
-        return Fit(trainer.model().topic_words, trainer.document_topics(slice(0, len(documents))))
-
-    with one_blas_thread():
-        return timed(fit)
+    return seconds, Fit(model.topic_words, trainer.document_topics(every))
 
 
 def sklearn_lda(split: Split, method: str, passes: int) -> tuple[float, Fit]:
@@ -96,9 +78,20 @@ def sklearn_nmf(split: Split, iterations: int) -> tuple[float, Fit]:
     )
     with warnings.catch_warnings(action="ignore"):
         seconds, loadings = timed(lambda: peer.fit_transform(counts))
-    # As counts, and smoothed as lda smooths its own.
+    # As counts, and smoothed as plsa smooths its own.
     word_counts = peer.components_ * loadings.sum(0)[:, None]
     return seconds, Fit(shares(word_counts + 0.01), shares(loadings * peer.components_.sum(1)))
+
+
+def topica_nmf(split: Split, iterations: int) -> tuple[float, Fit]:
+    import topica
+
+    corpus = topica.Corpus.from_documents(split.train)
+    peer = topica.NMF(TOPICS, beta_loss="kl", weighting="count")
+    seconds, _ = timed(lambda: peer.fit(corpus, iters=iterations, num_threads=usable_cpus()))
+    sizes = split.train_counts.sum(1).A1 @ peer.doc_topic
+    word_counts = split.aligned(peer.topic_word, peer.vocabulary) * sizes[:, None]
+    return seconds, Fit(shares(word_counts + 0.01), peer.doc_topic)
 
 
 def shares(rows: np.ndarray) -> np.ndarray:
@@ -118,46 +111,51 @@ def training_perplexity(split: Split, fit: Fit) -> float:
     return float(np.exp(-np.average(logs, weights=counts.data)))
 
 
-Score = Callable[[Split, Fit], float]
-VARIATIONAL = [("lda-vem", held_out_perplexity)]
-POINT = [("plsa", training_perplexity), ("lda-map", training_perplexity)]
+VARIATIONAL = ("lda-vem",), (held_out_perplexity,)
+POINT = ("plsa", "lda-map"), (training_perplexity, held_out_perplexity)
 RACES = {
-    "ap sklearn batch": (partial(sklearn_lda, method="batch", passes=20), VARIATIONAL),
-    "ap gensim": (partial(gensim_lda, passes=10), VARIATIONAL),
-    "ap nmf": (partial(sklearn_nmf, iterations=200), POINT),
-    "imdb sklearn online": (partial(sklearn_lda, method="online", passes=2), VARIATIONAL),
-    "imdb gensim": (partial(gensim_lda, passes=1), VARIATIONAL),
-    "imdb nmf": (partial(sklearn_nmf, iterations=30), POINT),
+    "ap sklearn batch": (partial(sklearn_lda, method="batch", passes=20), *VARIATIONAL),
+    "ap gensim": (partial(gensim_lda, passes=10), *VARIATIONAL),
+    "ap sklearn nmf": (partial(sklearn_nmf, iterations=200), *POINT),
+    "ap topica nmf": (partial(topica_nmf, iterations=200), *POINT),
+    "imdb sklearn online": (partial(sklearn_lda, method="online", passes=2), *VARIATIONAL),
+    "imdb gensim": (partial(gensim_lda, passes=1), *VARIATIONAL),
+    "imdb sklearn nmf": (partial(sklearn_nmf, iterations=30), *POINT),
+    "imdb topica nmf": (partial(topica_nmf, iterations=30), *POINT),
 }
+Scores = tuple[Callable[[Split, Fit], float], ...]
 
 
-def scores(split: Split, fit: Fit, raced: Score) -> dict[str, float]:
-    return {
-        score.__name__: score(split, fit) for score in dict.fromkeys([raced, held_out_perplexity])
-    }
+def scored(split: Split, fit: Fit, scores: Scores) -> dict[str, float]:
+    return {score.__name__: score(split, fit) for score in scores}
 
 
-def race(split: Split, family: str, score: Score, target: float, peer_seconds: float) -> None:
+@cache
+def attempt(name: str, family: str, iterations: int | None, scores: Scores) -> dict[str, float]:
+    seconds, fit = ours(corpora.split(name), family, iterations)
+    return {"seconds": seconds, **scored(corpora.split(name), fit, scores)}
+
+
+def race(name: str, family: str, scores: Scores, targets: dict[str, float], theirs: float) -> None:
     for iterations in LADDER:
-        seconds, fit = ours(split, family, iterations)
-        if (reached := score(split, fit)) <= target:
+        figures = attempt(name, family, iterations, scores)
+        if reached := all(figures[score] <= target for score, target in targets.items()):
             break
-    ratio = peer_seconds / seconds if reached <= target else "not reached"
-    figures = scores(split, fit, score)
-    show(f"  {family} --iterations {iterations}", seconds=seconds, **figures, times_faster=ratio)
+    ratio = theirs / figures["seconds"] if reached else "not reached"
+    show(f"  {family} --iterations {iterations}", **figures, times_faster=ratio)
 
 
 def run(*filters: str) -> None:
-    for case, (peer, rivals) in RACES.items():
+    for case, (peer, families, scores) in RACES.items():
         if wanted(case, filters):
             split = corpora.split(case.split()[0])
             seconds, fit = peer(split)
-            targets = scores(split, fit, rivals[0][1])
+            targets = scored(split, fit, scores)
             show(f"{case} K={TOPICS}", seconds=seconds, **targets)
-            for family, score in rivals:
-                race(split, family, score, targets[score.__name__], seconds)
+            for family in families:
+                race(split.name, family, scores, targets, seconds)
     for name in "ap", "imdb":
-        for family, score in VARIATIONAL + POINT:
-            if wanted(case := f"{name} {family} default", filters):
-                seconds, fit = ours(split := corpora.split(name), family, None)
-                show(case, seconds=seconds, **scores(split, fit, score))
+        for families, scores in VARIATIONAL, POINT:
+            for family in families:
+                if wanted(case := f"{name} {family} default", filters):
+                    show(case, **attempt(name, family, None, scores))
