@@ -158,9 +158,9 @@ class TopicModel(ModelFile):
         report(self, output, source, **options)
 
     def similar(
-        self, query: str, source: "Source | None" = None, **options: Any
+        self, query: str | Path, source: "Source | None" = None, **options: Any
     ) -> list[dict[str, Any]]:
-        """The documents nearest to an id or a text; see `lda_cli.api.searching.similar`."""
+        """The documents nearest to an id, text or file; see `lda_cli.api.searching.similar`."""
         from lda_cli.api.searching import similar
 
         return similar(self, query, source, **options)

@@ -1,5 +1,6 @@
 """`lda similar`."""
 
+from os.path import isfile
 from pathlib import Path
 from typing import Literal
 
@@ -51,5 +52,13 @@ def command(
     if inputs and str(inputs[0]).isalpha() and not inputs[0].exists():
         raise LdaError(f"{inputs[0]} does not exist; if it is part of the text, put that in quotes")
     with claim_output(output, [model_path, *inputs, *config.files]):
-        rows = similar(fitted, query, inputs or None, top=top, by=by, config=config)
+        sought = Path(query) if _is_file(query, by) else query
+        rows = similar(fitted, sought, inputs or None, top=top, by=by, config=config)
         write_rows(rows, output, output_format)
+
+
+def _is_file(query: str, by: str | None) -> bool:
+    """A bare word is a text, whatever files there are."""
+    if query == "-":
+        return by != "id"
+    return by is None and not query.isalnum() and isfile(query)  # noqa: PTH113, as texts are long

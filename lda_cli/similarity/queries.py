@@ -1,8 +1,7 @@
-"""What was asked for: a document by its id, a text, or a file."""
+"""What was asked for: a document by its id, or a text."""
 
 import re
-from collections.abc import Callable, Sequence
-from os.path import isfile
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ from lda_cli.corpus.documents import Documents
 from lda_cli.errors import LdaError, suggestion
 from lda_cli.model_file import ModelFile
 from lda_cli.parallel.workers import Workers
-from lda_cli.text.sources import STANDARD_INPUT
 
 COMPARED_IDS = 1000
 """How many ids a query that is none of them is compared with, to tell a slip from a text."""
@@ -28,31 +26,19 @@ class Query(NamedTuple):
     """Its place among the documents that are searched."""
 
 
-def query_for(
-    typed: str,
-    by: str | None,
-    places: Sequence[Place],
-    words_in: Callable[[str], Ints],
-    workers: Workers,
-) -> Query:
-    """The first of `places` is the one that is searched. `words_in` reads a file, or `-`."""
+def query_for(typed: str, by: str | None, places: Sequence[Place], workers: Workers) -> Query:
+    """The first of `places` is the one that is searched."""
     searched = places[0][0]
-    if typed == STANDARD_INPUT and by != "id":
-        return _by_words(words_in(typed).tolist(), "standard input", searched, workers)
-    if by != "text" and (query := _by_id(typed, places)):
+    if by != "text" and (query := by_id(typed, places)):
         return query
     if by == "id" or (by is None and _resembles_id(searched.ids, typed)):
-        if by is None and isfile(typed):  # noqa: PTH113, as Path fails on a long name
-            return _by_words(words_in(typed).tolist(), typed, searched, workers)
         as_text = " To search for it as a text, add --text" * (by is None)
         raise LdaError(f"no document has the id {typed}; {_advice(searched.ids, typed)}{as_text}")
     known = [token.word for token in searched.vocabulary.locate(typed, searched.text)]
-    return _by_words(
-        known, f"{typed[:60]!r}{', nor is it an id' * (by is None)}", searched, workers
-    )
+    return by_words(known, f"{typed[:60]!r}{', nor is it an id' * (by is None)}", searched, workers)
 
 
-def _by_words(known: list[int], name: str, searched: ModelFile, workers: Workers) -> Query:
+def by_words(known: list[int], name: str, searched: ModelFile, workers: Workers) -> Query:
     if not known:
         raise LdaError(
             f"the model knows no word of {name}; try other words, or an id like {searched.ids[0]}"
@@ -61,7 +47,7 @@ def _by_words(known: list[int], name: str, searched: ModelFile, workers: Workers
     return Query(searched.model.infer(text, workers)[0], text.tokens)
 
 
-def _by_id(typed: str, places: Sequence[Place]) -> Query | None:
+def by_id(typed: str, places: Sequence[Place]) -> Query | None:
     for fitted, documents in places:
         if (row := _row_of(fitted.ids, typed)) is None:
             continue

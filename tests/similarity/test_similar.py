@@ -37,6 +37,8 @@ def test_a_text_finds_the_documents_like_it(lda):
     assert listed(lda, model, "-", stdin=rows[30]["text"].encode("utf-16")) == found[:10]
     Path("draft.html").write_text(f"<p>{html.escape(rows[30]['text'])}</p>")
     assert listed(lda, model, "draft.html") == found[:10]
+    with pytest.raises(lda_cli.LdaError, match="no document has the id"):
+        lda_cli.load(model).similar("draft.html")
 
 
 def test_shared_words_rank_the_members_of_a_cluster(lda):
