@@ -62,7 +62,7 @@ def source_of(source: Source) -> list[str | Path] | Held:
     if isinstance(source, Mapping):
         by_id = [{"id": key, "text": text} for key, text in source.items()]
         return Held(records_of(source) or ([source] if "text" in source else by_id))
-    if not isinstance(source, Iterable) or isinstance(source, bytes):
+    if not isinstance(source, Iterable) or isinstance(source, bytes) or hasattr(source, "nnz"):
         raise UsageError(f"{repr(source)[:60]} is not a path or a list of documents; give either")
     items = list(source)
     return items if _are_paths(items) else Held(items)

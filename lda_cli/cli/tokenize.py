@@ -40,12 +40,14 @@ def command(inputs: tuple[Path, ...], output: Path | None, prints: bool, config:
     from lda_cli.api.tokenizing import tokenize
     from lda_cli.corpus.summary import kept_and_dropped
     from lda_cli.corpus.vocabulary import choose_vocabulary
+    from lda_cli.files.folders import record_exports
 
     corpus, workers = tokenize(inputs, output, config=config), workers_for(config)
     if prints or log.isEnabledFor(logging.INFO):
         choice = choose_vocabulary(corpus, corpus.vocabulary, workers)
         if prints:
             _print_tokens(corpus, choice.vocabulary, workers)
+            record_exports([Path("/dev/stdout").resolve()], inputs)
         _describe(corpus, kept_and_dropped(corpus, choice))
 
 

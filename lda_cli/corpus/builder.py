@@ -7,7 +7,7 @@ import numpy as np
 from lda_cli.arrays import Array, Longs, Strings
 from lda_cli.corpus.documents import Documents
 from lda_cli.text.numbering import StringTable
-from lda_cli.text.tokenizer import Tokens
+from lda_cli.text.texts import Tokens
 
 
 class _Ragged:

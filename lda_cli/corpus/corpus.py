@@ -30,6 +30,8 @@ class Corpus:
     """Those that its file holds for a model that may need them, and passes on only if asked."""
     text_columns: tuple[str, ...] = ()
     """Where a table's text came from, if not from its obvious column."""
+    lines: bool = False
+    """Whether files were read with a document on each line."""
 
     def __len__(self) -> int:
         return len(self.documents)

@@ -28,6 +28,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     passage_words: Annotated[int, msgspec.Meta(ge=1)] | None
     settings: dict[str, dict[str, Any]]
     text_columns: tuple[str, ...] = ()
+    lines: bool = False
 
 
 def save_corpus(corpus: Corpus, path: Path) -> None:
@@ -46,6 +47,7 @@ def save_corpus(corpus: Corpus, path: Path) -> None:
         spare_fields=corpus.spare_fields,
         passage_words=corpus.passage_words,
         text_columns=corpus.text_columns,
+        lines=corpus.lines,
         settings={"text": corpus.text.recorded(), "vocabulary": corpus.vocabulary.recorded()},
     )
     write_container(path, KIND, header, arrays)
@@ -84,6 +86,7 @@ def stored_corpus(container: Container) -> Corpus:
         header.passage_words,
         header.spare_fields,
         header.text_columns,
+        header.lines,
     )
 
 

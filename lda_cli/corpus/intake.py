@@ -21,6 +21,8 @@ from lda_cli.text.walk import identity, portable
 BATCH_BYTES = 1 << 21
 DOCUMENT_BYTES = 100
 """What a document counts for beyond its text, so that a batch of short ones stays small."""
+OWN_OUTPUTS: tuple[int | str, ...] = (1, 2)
+"""The shell may have opened these in the input folder."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Batch:
 
 
 class Intake:
-    def __init__(self, inputs: Inputs, live: bool = False) -> None:
+    def __init__(self, inputs: Inputs, threads: int = 1, live: bool = False) -> None:
         self.inputs, settings = inputs, inputs.settings
         wanted = tuple(dict.fromkeys([*settings.keep_fields, *inputs.optional_fields]))
         self._metadata = (
@@ -84,11 +86,11 @@ class Intake:
         ]
         columns = tuple(n for n in inputs.required_fields if matching(n, self._elsewhere) is None)
         left_out = set()
-        for path in inputs.leave_out:
+        for path in [*map(str, inputs.leave_out), *OWN_OUTPUTS]:
             with suppress(OSError):
                 left_out.add(identity(path))
         self._reading = Reading(
-            settings, wanted, columns, frozenset(left_out), live, inputs.usual_columns
+            settings, wanted, columns, frozenset(left_out), live, inputs.usual_columns, threads
         )
         self._seen, self._documents = SeenIds(), 0
         self._found_fields: set[str] = set()
@@ -160,9 +162,8 @@ class Intake:
             where = few(list(map(shown, self.inputs.paths)))
             causes = [*reading.unreadable[:1], *filter(None, [reading.skipped_summary()])]
             skipped = f" (skipped {'; '.join(causes)})" if causes else ""
-            raise LdaError(
-                f"no documents in {where or 'the input'}{skipped}; give a folder or a file of text"
-            )
+            fix = "give a folder or a file of text" if where else "give at least one"
+            raise LdaError(f"no documents in {where or 'the input'}{skipped}; {fix}")
         reading.report()
         if self._metadata:
             self._metadata.check()
@@ -213,12 +214,12 @@ def _grouped(read: Iterator[Texts], limit: int) -> Iterator[list[Texts]]:
     parts: list[Texts] = []
     size = 0
     for texts in read:
-        if parts and texts.already_cut != parts[0].already_cut:
+        if parts and (texts.tokens or texts.already_cut != parts[0].already_cut):
             yield parts
             parts, size = [], 0
         parts.append(texts)
         size += sum(map(len, texts.texts)) + DOCUMENT_BYTES * len(texts.texts)
-        if size >= limit or len(texts.texts) > len(texts.ids):
+        if size >= limit or len(texts.texts) != len(texts.ids):
             yield parts
             parts, size = [], 0
     if parts:

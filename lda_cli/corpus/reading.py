@@ -1,8 +1,7 @@
 """Any input, as a corpus."""
 
-from collections import deque
 from collections.abc import Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -21,10 +20,12 @@ from lda_cli.corpus.settings import VocabularySettings
 from lda_cli.errors import LdaError, UsageError
 from lda_cli.files.storage import is_container, release_pages
 from lda_cli.parallel.workers import Workers, chunks
-from lda_cli.text.decoding import too_long
+from lda_cli.text.ahead import Processes, in_order
+from lda_cli.text.lines import too_long
 from lda_cli.text.settings import TextSettings
-from lda_cli.text.sources import STANDARD_INPUT, Input, is_pipe
-from lda_cli.text.tokenizer import LongTokenError, Tokenizer, Tokens
+from lda_cli.text.sources import STANDARD_INPUT, Input, is_pipe, missing
+from lda_cli.text.texts import Tokens
+from lda_cli.text.tokenizer import LongTokenError, Tokenizer
 
 __all__ = ["Inputs", "read_batches", "read_corpus", "read_texts"]
 
@@ -34,14 +35,14 @@ MOST_SCANNERS = 4
 
 
 def read_corpus(inputs: Inputs, workers: Workers) -> Corpus:
-    intake, stored = Intake(inputs), _corpus_files(inputs)
+    intake, stored = Intake(inputs, workers.threads), _corpus_files(inputs)
     tokenizer, parts = Tokenizer(_text_settings(inputs, stored)), []
     for sources in _runs(inputs, stored):
         if (source := sources[0]) in stored:
             parts.append(intake.adopted(stored[source], source))
             continue
         builder, all_cut = Builder(), True
-        for batch, found in _tokenized(intake.batches(sources), tokenizer, workers):
+        for batch, found in _tokenized(intake.batches(sources), tokenizer, workers.threads):
             builder.add(found, batch.ids, batch.fields)
             all_cut &= batch.already_cut
         if len(builder):
@@ -49,7 +50,9 @@ def read_corpus(inputs: Inputs, workers: Workers) -> Corpus:
     intake.finish()
     parts = [_cut(part, inputs) for part in parts]
     columns = intake.chosen_columns or max(part.text_columns for part in parts)
-    return replace(parts[0] if len(parts) == 1 else _joined(parts), text_columns=columns)
+    lines = inputs.settings.lines or any(part.lines for part in parts)
+    corpus = parts[0] if len(parts) == 1 else _joined(parts)
+    return replace(corpus, text_columns=columns, lines=lines)
 
 
 def read_batches(inputs: Inputs, workers: Workers) -> Iterator[Corpus]:
@@ -57,14 +60,16 @@ def read_batches(inputs: Inputs, workers: Workers) -> Iterator[Corpus]:
 
     A batch of a pipe ends when its input pauses. Every batch has the fields that were asked for.
     """
-    intake, stored = Intake(inputs, live=True), _corpus_files(inputs)
+    intake, stored = Intake(inputs, workers.threads, live=True), _corpus_files(inputs)
     tokenizer = Tokenizer(_text_settings(inputs, stored))
     held: list[Corpus] = []
+    threads = workers.threads
     for sources in _runs(inputs, stored):
         if (source := sources[0]) in stored:
             batches = _slices(_cut(intake.adopted(stored[source], source), inputs))
         else:
-            batches = (_cut(each, inputs) for each in _whole(intake.batches(sources), tokenizer))
+            whole = _whole(intake.batches(sources), tokenizer, 1 if is_pipe(source) else threads)
+            batches = (_cut(each, inputs) for each in whole)
         for batch in batches:
             # The last is held back, so that a short input fails before it gives any result.
             held.append(_with_fields(batch, inputs.settings.keep_fields))
@@ -117,10 +122,9 @@ def _corpus_files(inputs: Inputs) -> dict[Input, Corpus]:
     if inputs.held and isinstance(inputs.held.documents, Corpus):
         return {inputs.held: inputs.held.documents}
     named = [path for path in inputs.paths if str(path) != STANDARD_INPUT]
-    if missing := [path for path in named if not Path(path).exists()]:
-        raise LdaError(
-            f"{missing[0]} does not exist; give a folder, a file, or - for standard input"
-        )
+    for path in named:
+        if not Path(path).exists():
+            raise missing(path)
     return {path: open_corpus(Path(path)) for path in named if _is_stored(Path(path))}
 
 
@@ -165,34 +169,26 @@ def _spelt(value: object) -> str:
     return value if isinstance(value, str) else str(value).lower()
 
 
-def _tokens_of(batch: Batch, tokenizer: Tokenizer) -> tuple[Batch, Tokens]:
-    try:
-        return batch, tokenizer.tokenize(batch.texts, batch.already_cut)
-    except LongTokenError as error:
-        raise too_long(batch.source_of(error.row)) from None
-
-
 def _tokenized(
-    batches: Iterator[Batch], tokenizer: Tokenizer, workers: Workers
+    batches: Iterator[Batch], tokenizer: Tokenizer, threads: int
 ) -> Iterator[tuple[Batch, Tokens]]:
     """In order; other threads scan while this one reads on."""
-    if workers.threads == 1:
-        yield from (_tokens_of(batch, tokenizer) for batch in batches)
-        return
-    scanners = min(workers.threads, MOST_SCANNERS)
-    waiting: deque[Future[tuple[Batch, Tokens]]] = deque()
-    with ThreadPoolExecutor(scanners) as pool:
-        for batch in batches:
-            waiting.append(pool.submit(_tokens_of, batch, tokenizer))
-            if len(waiting) > scanners:
-                yield waiting.popleft().result()
-        yield from (each.result() for each in waiting)
+
+    def scan(batch: Batch) -> tuple[Batch, Tokens]:
+        try:
+            found = batch.parts[0].tokens
+            return batch, found or tokenizer.tokenize(batch.texts, batch.already_cut, processes)
+        except LongTokenError as error:
+            raise too_long(batch.source_of(error.row)) from None
+
+    with closing(Processes()) if threads > 1 else nullcontext() as processes:
+        yield from in_order(scan, batches, min(threads, MOST_SCANNERS))
 
 
-def _whole(batches: Iterator[Batch], tokenizer: Tokenizer) -> Iterator[Corpus]:
+def _whole(batches: Iterator[Batch], tokenizer: Tokenizer, threads: int) -> Iterator[Corpus]:
     builder = Builder()
-    for batch in batches:
-        builder.add(_tokens_of(batch, tokenizer)[1], batch.ids, batch.fields)
+    for batch, found in _tokenized(batches, tokenizer, threads):
+        builder.add(found, batch.ids, batch.fields)
         if not batch.unfinished:
             yield _built(builder, tokenizer, batch.already_cut)
             builder = Builder()

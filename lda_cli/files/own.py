@@ -1,5 +1,6 @@
 """Recognises the files that lda wrote, which a folder of documents may also hold."""
 
+import os
 import re
 from pathlib import Path
 
@@ -25,6 +26,10 @@ _COLUMNS = re.compile(
 )
 """The first names in the tables of infer, topics, similar, perplexity, select, info, export."""
 _TABLE = re.compile(rb"[\[{]|[^\n\t,]{1,80}[\t,][\w\"]|[^\n]{1,400}+\n\xe2\x94\x80")
+_PRINTED = re.compile(
+    rb"(?![^\t]*\.(?:wav|mp[34]|flac|jpe?g|png)\t)"  # transcripts and captions are documents
+    rb"([^\t\n\0]{1,400}?)(?:(?<=zip|tar|tgz)/[^\t\n]*|:\d+)?(?:#\d+)?\t[^\t\n.,]*(?:\n|\Z)"
+)
 _CELL = re.compile(rb"[^\t, ]+(?: [^\t, ]+)*")
 _KEY = re.compile(rb'"([^"]*)":')
 
@@ -39,6 +44,14 @@ def starts_as_output(head: bytes) -> bool:
     lines = head.replace("─".encode(), b"").split(b"\n", 3)[: 3 if head.startswith(b"key") else 1]
     names = _KEY.findall(head) if head[0] in b"[{" else _CELL.findall(b",".join(lines))
     return _COLUMNS.match(b" ".join(name.replace(b" ", b"_") for name in names)) is not None
+
+
+def lists_tokens_of_its_neighbours(head: bytes, name: str, path: str) -> bool:
+    """Whether the file that a walk calls `name` is what `tokenize --print` gave for that folder."""
+    if b"\t" not in head[:400] or not (line := _PRINTED.match(head)):
+        return False
+    first, folders = os.fsdecode(line[1]), Path(path).parents[: name.count("/") + 1]
+    return any(os.path.isfile(folder / first) for folder in folders)  # noqa: PTH113
 
 
 def is_hidden_output(name: str) -> bool:

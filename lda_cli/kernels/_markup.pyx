@@ -96,7 +96,7 @@ cdef int64_t colour_end(const uint8_t *text, int64_t at, int64_t stop) noexcept 
     at += 2
     while at < stop and c'0' <= text[at] <= c';':
         at += 1
-    return min(at + 1, stop)
+    return at + (at < stop and text[at] < 0x80)
 
 
 cdef inline bint follows_www(const uint8_t *text, int64_t at, int64_t start) noexcept nogil:

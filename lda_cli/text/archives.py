@@ -8,8 +8,7 @@ from functools import partial
 from io import BufferedReader
 from typing import IO
 
-from lda_cli.text.prose import broken
-from lda_cli.text.streams import Rewound, Stream
+from lda_cli.text.streams import Rewound, Stream, broken
 from lda_cli.text.texts import Reading, UnreadableError
 from lda_cli.text.walk import is_hidden, portable
 

@@ -1,32 +1,33 @@
 """Bag-of-words corpora: LDA-C, UCI and Matrix Market, each with a file of its words."""
 
-import io
 import re
-import warnings
 from collections.abc import Container, Iterator
-from itertools import chain, pairwise
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
-from lda_cli.arrays import Array, offsets_of
+from lda_cli.arrays import Array, Ints, Strings, offsets_of
+from lda_cli.kernels import _intake
 from lda_cli.parallel.workers import chunks
 from lda_cli.text import limits
-from lda_cli.text.decoding import whole_lines
-from lda_cli.text.prose import row_ids
-from lda_cli.text.streams import Stream
-from lda_cli.text.texts import Reading, Texts, UnreadableError
+from lda_cli.text.ahead import in_order
+from lda_cli.text.gathering import gathered
+from lda_cli.text.lines import whole_lines
+from lda_cli.text.streams import Stream, row_ids
+from lda_cli.text.texts import Reading, Texts, Tokens, UnreadableError
 from lda_cli.text.word_lists import read_lines
 
 Bags = tuple[Array, Array, Array]
 """Some documents' offsets into their word numbers and counts."""
+Lines = tuple[Ints, Ints]
+"""Numbers, and how many of them each line has."""
 
 _LDAC = re.compile(
     rb"(?:0\s*\n)*\d+(?:[ \t]+\d+:\d+)++"
     rb"(?:[ \t]*\r?\n(?:\d+(?:\s+\d+:|\s*\n|\s*\Z)|\s*\Z)|[\s\d:]*\Z)"
 )
-_UCI = re.compile(rb"(?:\d+[ \t]*\r?\n){3}\d+[ \t]+\d+[ \t]+\d+\s")
-_LDAC_LINE = re.compile(rb"\s*\d{1,18}(?:\s+\d{1,18}:\d{1,18})*+\s*")
+_UCI = re.compile(rb"(?:\d+[ \t]*(?:\r\n?|\n)){3}\d+[ \t]+\d+[ \t]+\d+\s")
 MOST_EMPTY = 1_000_000
 """Documents with no entry, beyond one for each entry."""
 
@@ -52,32 +53,34 @@ def vocabulary_beside(name: str, names: Container[str]) -> str | None:
 def read_bags(stream: Stream, reading: Reading, kind: str) -> Iterator[Texts]:
     if reading.settings.passage_words:
         raise UnreadableError(f"{stream.shown} has no word order to cut; drop --passage-words")
-    words = [word.encode() + b"\0" for word in _vocabulary(stream, reading)]
-    names = Path(f"{stream.path}.ids")
+    words, names = Strings.of(_vocabulary(stream, reading)), Path(f"{stream.path}.ids")
     given = read_lines(names) if stream.path and names.is_file() else []
-    parts, done = whole_lines(stream, reading), 0
-    for bags in (
-        _ldac(parts, stream) if kind == "ldac" else _matrix(parts, stream, kind, len(words))
-    ):
-        offsets, numbers, counts = bags
+    lines, done = _numbers(stream, reading), 0
+    bags = _ldac(lines, stream) if kind == "ldac" else [_matrix(lines, stream, kind, len(words))]
+    for offsets, numbers, counts in bags:
         if numbers.size and numbers.max() >= len(words):
             raise _invalid(stream, f"it uses more words than the {len(words):,} in its vocabulary")
-        ends = offsets_of(np.minimum(counts, limits.BAG_TOKENS + 1))[offsets]
+        ends = offsets_of(counts)[offsets]
         if np.diff(ends).max(initial=0) > limits.BAG_TOKENS:
             raise _invalid(stream, f"a document is over the limit of {limits.BAG_TOKENS:,} tokens")
-        for rows in chunks(ends, 1 << 17):
-            bounds = offsets[rows.start : rows.stop + 1]
-            span = slice(bounds[0], bounds[-1])
-            runs = [
-                words[w] * n
-                for w, n in zip(numbers[span].tolist(), counts[span].tolist(), strict=True)
-            ]
-            texts = [b"".join(runs[a:b]) for a, b in pairwise((bounds - bounds[0]).tolist())]
-            ids = row_ids(stream, done, len(texts))
+        for rows in chunks(ends, 1 << 19):
+            span = slice(offsets[rows.start], offsets[rows.stop])
+            used, places = _renumbered(numbers[span], len(words))
+            bounds = ends[rows.start : rows.stop + 1] - ends[rows.start]
+            found = Tokens(gathered(words, used), np.repeat(places, counts[span]), bounds)
+            ids = row_ids(stream, done, len(bounds) - 1)
             named = given[done : done + len(ids)]
             ids[: len(named)] = named
-            yield Texts(stream.shown, ids, texts, "column" if given else "row", already_cut=True)
-            done += len(texts)
+            naming: Literal["column", "row"] = "column" if given else "row"
+            yield Texts(stream.shown, ids, [], naming, already_cut=True, tokens=found)
+            done += len(ids)
+
+
+def _renumbered(numbers: Array, size: int) -> tuple[Array, Array]:
+    """The words in use, and each number's place among them."""
+    is_used = np.zeros(size, bool)
+    is_used[numbers] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1).take(numbers)
 
 
 def _vocabulary(stream: Stream, reading: Reading) -> list[str]:
@@ -91,7 +94,7 @@ def _vocabulary(stream: Stream, reading: Reading) -> list[str]:
             f"{stream.shown} is a bag-of-words corpus with no vocabulary beside it; "
             "give --vocabulary-file"
         )
-    return [word.replace("\0", "") or f"word_{n}" for n, word in enumerate(read_lines(path))]
+    return [word or f"word_{n}" for n, word in enumerate(read_lines(path))]
 
 
 def _invalid(stream: Stream, cause: str) -> UnreadableError:
@@ -100,68 +103,65 @@ def _invalid(stream: Stream, cause: str) -> UnreadableError:
     )
 
 
-def _ldac(parts: Iterator[bytes], stream: Stream) -> Iterator[Bags]:
-    number = 0
-    for part in parts:
-        rows = []
-        for line in part.split(b"\n")[:-1]:
-            number += 1
-            if not line.strip():
-                continue
-            values = line.replace(b":", b" ").split()
-            if not _LDAC_LINE.fullmatch(line) or int(values[0]) != len(values) // 2:
-                raise _invalid(stream, f"line {number:,} is not N and then N pairs word:count")
-            rows.append(values[1:])
-        pairs = np.fromiter(map(int, chain.from_iterable(rows)), np.int64)
-        yield offsets_of([len(row) // 2 for row in rows]), pairs[::2], pairs[1::2]
+def _numbers(stream: Stream, reading: Reading) -> Iterator[Lines]:
+    def parsed(part: bytes) -> Lines | ValueError:
+        try:
+            return _intake.whole_numbers(part)
+        except ValueError as error:
+            return error
+
+    done = 0
+    for lines in in_order(
+        parsed, whole_lines(stream, reading), 1 if stream.live else reading.threads
+    ):
+        if isinstance(lines, ValueError):
+            line, word = lines.args
+            cause = f"{word} is not a whole number from 0 to {2**31 - 1:,}"
+            raise _invalid(stream, f"on line {done + line + 1:,}, {cause}")
+        done += len(lines[1])
+        yield lines
 
 
-def _matrix(parts: Iterator[bytes], stream: Stream, kind: str, n_words: int) -> Iterator[Bags]:
+def _ldac(parts: Iterator[Lines], stream: Stream) -> Iterator[Bags]:
+    done = 0
+    for values, sizes in parts:
+        filled = np.flatnonzero(sizes)
+        firsts = offsets_of(sizes)[filled]
+        if (wrong := 2 * values[firsts].astype(np.int64) + 1 != sizes[filled]).any():
+            line = done + filled[wrong.argmax()] + 1
+            raise _invalid(stream, f"line {line:,} is not N and then N pairs word:count")
+        done += len(sizes)
+        pairs = np.delete(values, firsts)
+        yield offsets_of(values[firsts]), pairs[::2], pairs[1::2]
+
+
+def _matrix(parts: Iterator[Lines], stream: Stream, kind: str, n_words: int) -> Bags:
     """Entries may come in any order, so they are all read first."""
-    banner = stream.head.partition(b"\n")[0].lower().split()
+    banner = re.findall(rb"[%a-z]+", stream.start().lower()[:100].partition(b"\n")[0])
     if kind == "mm" and (banner[2:3] != [b"coordinate"] or banner[4:5] != [b"general"]):
         raise _invalid(stream, "only a general matrix of coordinates holds word counts")
-    sizes: list[bytes] = []
-    blocks = [np.zeros((0, 3), np.int32)]
-    for part in parts:
-        lines = io.BytesIO(part)
-        while len(sizes) < 3 and (line := lines.readline()):
-            sizes += line.partition(b"%")[0].split()
-        blocks.append(_entries(lines, b"pattern" in banner, stream))
-    if len(sizes) != 3 or not all(size.isdigit() and len(size) < 19 for size in sizes):
+    values, sizes = map(np.concatenate, zip((np.zeros(0, np.int32),) * 2, *parts, strict=True))
+    sizes, width = sizes[sizes > 0], 2 if b"pattern" in banner else 3
+    header = np.searchsorted(np.cumsum(sizes[:3]), 3) + 1
+    if sizes[:header].sum() != 3:
         raise _invalid(stream, "it does not start with its numbers of documents, words and entries")
-    documents, columns, promised = map(int, sizes)
-    rows, numbers, counts = np.concatenate(blocks).T
+    if (sizes[header:] != width).any():
+        raise _invalid(stream, "an entry is not document, word and count")
+    documents, columns, promised = values[:3].tolist()
+    rows, numbers, *counted = values[3:].reshape(-1, width).T
+    counts = counted[0] if counted else np.ones_like(rows)
     if documents == n_words != columns:
         documents, columns, rows, numbers = columns, documents, numbers, rows
     if promised != len(rows):
         raise _invalid(stream, f"it has {len(rows):,} entries, and its header says {promised:,}")
     if documents > len(rows) + MOST_EMPTY:
         raise _invalid(stream, f"over {MOST_EMPTY:,} of its documents are empty")
+    if (rows[1:] < rows[:-1]).any():
+        order = np.argsort(rows, kind="stable")
+        rows, numbers, counts = rows[order], numbers[order], counts[order]
+    numbers = numbers - 1
     if rows.size and (
-        min(rows.min(), numbers.min()) < 1 or rows.max() > documents or numbers.max() > columns
+        rows[0] < 1 or rows[-1] > documents or numbers.min() < 0 or numbers.max() >= columns
     ):
         raise _invalid(stream, f"an entry is outside 1 to {documents:,} by 1 to {columns:,}")
-    order = np.argsort(rows, kind="stable")
-    yield (
-        offsets_of(np.bincount(rows, minlength=documents + 1)[1:]),
-        numbers[order] - 1,
-        counts[order],
-    )
-
-
-def _entries(lines: io.BytesIO, all_ones: bool, stream: Stream) -> Array:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about a part with no entries
-            values = np.loadtxt(lines, comments="%", ndmin=2, encoding="utf-8")
-    except ValueError as error:
-        cause = str(error).partition(" at row")[0].partition(";")[0]
-        raise _invalid(stream, f"an entry is not document, word and count ({cause})") from None
-    if not values.size:
-        return np.zeros((0, 3), np.int32)
-    values = np.c_[values, np.ones(len(values))] if all_ones else values
-    if values.shape[1] != 3:
-        raise _invalid(stream, "an entry is not document, word and count")
-    if (bad := ~((values >= 0) & (values < 2**31) & (values == values.round()))).any():
-        raise _invalid(stream, f"{values[bad][0]:g} is not a whole number from 0 to {2**31 - 1:,}")
-    return values.astype(np.int32)
+    return np.searchsorted(rows, np.arange(documents + 1, dtype=np.int32), "right"), numbers, counts

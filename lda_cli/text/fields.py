@@ -8,12 +8,11 @@ from itertools import chain
 from pathlib import Path
 
 from lda_cli.errors import LdaError
-from lda_cli.text.decoding import NotTextError
 from lda_cli.text.formats import TABLES, format_of
 from lda_cli.text.settings import InputSettings
-from lda_cli.text.streams import COMPRESSED, READ_ERRORS, Stream
+from lda_cli.text.streams import READ_ERRORS, Stream
 from lda_cli.text.tables import Rows, column_of, tidied
-from lda_cli.text.texts import Reading, Texts, few, matching
+from lda_cli.text.texts import NotTextError, Reading, Texts, few, matching
 from lda_cli.text.walk import portable, unreadable
 
 log = logging.getLogger(__name__)
@@ -73,10 +72,12 @@ class Metadata:
             raise unreadable(str(path), error) from None
         except NotTextError:
             raise LdaError(f"{path} is not a table; give --metadata CSV, JSON or xlsx") from None
+        if not self._rows:
+            raise LdaError(f"{path} has no rows; give --metadata a row for each document")
         self.names = [name for name in wanted if matching(name, self.columns) is not None]
 
     def _read(self, stream: Stream, settings: InputSettings, wanted: Sequence[str]) -> None:
-        stream = stream.decompressed() if stream.head.startswith(COMPRESSED) else stream
+        stream = stream.decompressed()
         keys = (settings.id_column, *ID_NAMES) if settings.id_column else ID_NAMES
         own = Reading(InputSettings(text_column=keys, header=True), tuple(wanted))
         for rows in TABLES.get(format_of(stream, own.settings), TABLES["csv"])(stream, own):
@@ -125,7 +126,7 @@ class Metadata:
 
     def check(self) -> None:
         if not self._matched:
-            listed = few(list(self._rows), 2) or "nothing"
+            listed = few(list(self._rows), 2)
             raise LdaError(
                 f"{self._path} matches no document: its column {self._key} has {listed}, and the "
                 f"documents have ids such as {self._example}; correct it, or give --id-column"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from lda_cli.files.storage import MAGIC
 from lda_cli.text import grids, prose, records
 from lda_cli.text.bags import bag_format
+from lda_cli.text.headers import has_header
 from lda_cli.text.settings import InputSettings
 from lda_cli.text.streams import Stream, suffix_of
 from lda_cli.text.tables import TEXT_NAMES, Rows
@@ -16,7 +17,9 @@ PROSE: dict[str, Callable[[Stream, Reading], Iterator[Texts]]] = {
     "markdown": prose.read_markdown,
     "html": prose.read_html,
     "pdf": prose.read_pdf,
-    "docx": prose.read_docx,
+    "office": prose.read_office,
+    "rtf": prose.read_rtf,
+    "mail": prose.read_mail,
 }
 TABLES: dict[str, Callable[[Stream, Reading], Iterator[Rows]]] = {
     "csv": grids.csv_rows,
@@ -31,7 +34,8 @@ _SUFFIXES = {
     "markdown": "md markdown mdown mdx rmd qmd",
     "html": "html htm xhtml",
     "pdf": "pdf",
-    "docx": "docx docm",
+    "office": "docx docm pptx odt odp epub",
+    "mail": "eml mbox mht mhtml",
     "csv": "csv",
     "tsv": "tsv tab",
     "json": "json jsonl ndjson",
@@ -40,7 +44,7 @@ _SUFFIXES = {
     "ldac": "ldac lda-c",
     "zip": "zip",
     "tar": "tar",
-    "unsupported": "doc odt rtf ppt pptx odp epub pages msg 7z rar zst",
+    "unsupported": "doc ppt pages numbers msg 7z rar zst",
     "binary": (
         "png jpg jpeg gif bmp tif tiff webp heic ico svg psd eps mp3 wav flac ogg m4a mp4 mov avi "
         "mkv webm jar whl npz pkl pickle"
@@ -49,11 +53,17 @@ _SUFFIXES = {
 _BY_SUFFIX = {suffix: kind for kind, listed in _SUFFIXES.items() for suffix in listed.split()}
 _STARTS = re.compile(
     rb"(?P<pdf>%PDF-\d)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)"
-    rb"|(?P<binary>\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF)|(?P<unsupported>{\\rtf)"
+    rb"|(?P<binary>\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF)|(?P<rtf>{\\rtf)"
     rb"|(?P<container>" + re.escape(MAGIC) + rb")"
     rb"|(?P<html>(?:\xef\xbb\xbf)?\s{0,99}(?i:<!doctype html|<html[\s>]))"
+    rb"|(?P<mail>From \S+ +\w{3} \w{3} +\d.*\r?\n[\w-]+:|(?i:Return-Path|Received|Delivered-To): "
+    rb"|(?i:Message-ID|MIME-Version): .*\r?\n[\w-]+: )"
 )
-_OFFICE = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|word/|xl/")
+_OFFICE = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|word/|xl/|ppt/|mimetype")
+_OFFICE_KIND = re.compile(
+    rb"(?P<xlsx>xl/work|opendocument\.spreadsheet)"
+    rb"|(?P<office>word/document|ppt/|opendocument\.(?:text|presentation)|epub\+zip)"
+)
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?{\s*"[^"\n]*"\s*:|\s*\[\s*"')
 
 
@@ -62,13 +72,15 @@ def format_of(stream: Stream, settings: InputSettings) -> str:
     evident = _evident_format(head)
     if named == "unsupported" and b"\0" not in head:
         named = None  # plain text may be called .doc or .msg
+    if named == "xlsx" and stream.name.lower().endswith(".xls") and b"\t" in head[:500]:
+        named = named if head.startswith((b"\xd0\xcf", b"PK")) else "tsv"  # as web sites export
     if evident in ("container", "tar") or (evident == "zip" and named in (None, "zip")):
         return evident
     if "binary" in (named, evident):
         return "binary"
     if settings.input_format != "auto":
         return settings.input_format
-    if evident == "html" and (named == "markdown" or settings.lines):
+    if evident in ("html", "mail") and (named in ("markdown", "csv", "tsv") or settings.lines):
         evident = None
     if named == "unsupported" or evident in (None, "zip"):
         evident = named
@@ -82,27 +94,36 @@ def _evident_format(head: bytes) -> str | None:
     if start is None:
         return "tar" if head[257:262] == b"ustar" and b"\0" in head else None
     if start.lastgroup == "zip" and _OFFICE.match(head, 30):
-        return "docx" if b"word/document" in head else "xlsx" if b"xl/work" in head else "zip"
+        return inside.lastgroup if (inside := _OFFICE_KIND.search(head)) else "zip"
     return start.lastgroup
+
+
+def _plainly_a_table(stream: Stream) -> str | None:
+    """JSON Lines with a key for text, or a spreadsheet's tabs under a header that names it."""
+    if b"\t" not in stream.head[:200] and not stream.head.startswith(b'{"'):
+        return None
+    first, second, *_ = *stream.start().decode(errors="ignore").split("\n", 2), ""
+    if first.startswith('{"') and first.rstrip().endswith("}"):
+        return "json" if {*re.findall(r'"(\w+)": ?"', first.lower())} & {*TEXT_NAMES} else None
+    is_grid = "\t" in first and "\t" in second
+    return "tsv" if is_grid and has_header(first, TEXT_NAMES) else None
 
 
 def _table_format(stream: Stream, settings: InputSettings) -> str | None:
     """A pipe has no name to go by, and a spreadsheet may be saved as .txt."""
     if not (stream.piped or settings.text_column):
-        return None
+        return _plainly_a_table(stream)
     if _JSON.match(stream.head):
         return "json"
-    start = stream.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode(errors="ignore")
+    start = stream.start().decode(errors="ignore")
     if not stream.piped:
-        return "csv" if grids.has_header(start, settings.text_column) else None
+        return "csv" if has_header(start, settings.text_column) else None
     first = start.partition("\n")[0]
     # A config's text column must not turn a sentence in a pipe into a header.
     is_sentence = " " in first.strip() and not re.search(r"[,;|]\S|\t", first)
     columns = settings.text_column
-    if columns and (
-        not is_sentence or matching(first, columns) or grids.has_header(start, columns)
-    ):
+    if columns and (not is_sentence or matching(first, columns) or has_header(start, columns)):
         return "csv"
     is_table = settings.header is not None or folded(first) == "text"
     names = [*TEXT_NAMES, settings.id_column or "id", *settings.keep_fields]
-    return "csv" if is_table or grids.has_header(first, names) else None
+    return "csv" if is_table or has_header(first, names) else None

@@ -1,24 +1,18 @@
 """Tables of cells under a header: CSV, TSV, workbooks and Parquet."""
 
 import csv
-import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from lda_cli.text.decoding import whole_lines
-from lda_cli.text.prose import broken, check_unpacked_size, needs_extra
-from lda_cli.text.streams import BLOCK_BYTES, Stream
-from lda_cli.text.tables import TEXT_NAMES, Rows, cell_text, wordiness
+from lda_cli.text.headers import DELIMITERS, TITLE_ROWS, Grid, header_row, known_names, under_header
+from lda_cli.text.lines import whole_lines
+from lda_cli.text.streams import BLOCK_BYTES, Stream, broken, needs_extra
+from lda_cli.text.tables import TEXT_NAMES, Rows, cell_text
 from lda_cli.text.texts import Reading, UnreadableError, few, folded
 
-Grid = list[list[str]]
-DELIMITERS = ",;\t|"
-TITLE_ROWS = 30
 CHUNK_ROWS = 2048
-_NUMBER = re.compile(r"\s*-?\d[\d.,:/ -]*")
 
 
 def csv_rows(stream: Stream, reading: Reading, usual: str = ",") -> Iterator[Rows]:
@@ -30,7 +24,7 @@ def csv_rows(stream: Stream, reading: Reading, usual: str = ",") -> Iterator[Row
             break
         start += more
     delimiter = max(DELIMITERS, key=lambda each: (_fitness(start, each, reading), each == usual))
-    return _under_header(
+    return under_header(
         _parsed(chain([start], parts), delimiter, stream), stream, reading, delimiter
     )
 
@@ -39,29 +33,16 @@ def tsv_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
     return csv_rows(stream, reading, "\t")
 
 
-def has_header(start: str, names: Iterable[str]) -> bool:
-    """Whether one of the first lines of some text is a table's header with one of `names`."""
-    wanted = set(map(folded, names))
-    for line in start.splitlines()[:TITLE_ROWS]:
-        for delimiter in DELIMITERS:
-            cells = [folded(cell).strip('"') for cell in line[:10_000].split(delimiter)]
-            if len(cells) > 1 and wanted & set(cells) and all(map(_is_name, cells)):
-                return True
-    return False
-
-
-def _is_name(cell: str) -> bool:
-    return len(cell) < 60 and not cell.endswith((".", "!"))
-
-
 def workbook_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
     try:
         from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
     except ImportError:
         raise needs_extra("tables", stream) from None
+    from lda_cli.text.office import opened_zip
+
     with stream.seekable() as file:
         if stream.head.startswith(b"PK"):
-            check_unpacked_size(stream, file, "spreadsheet")
+            opened_zip(stream, file, "spreadsheet")
         try:
             book = CalamineWorkbook.from_filelike(file)
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -73,7 +54,7 @@ def workbook_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
         return
     chosen = _chosen_sheet(filled, sheets, stream, reading)
     rows = ([cell_text(cell) for cell in row] for row in sheets[chosen].iter_rows())
-    yield from _under_header(iter(lambda: list(islice(rows, CHUNK_ROWS)), []), stream, reading)
+    yield from under_header(iter(lambda: list(islice(rows, CHUNK_ROWS)), []), stream, reading)
 
 
 def _chosen_sheet(
@@ -126,12 +107,12 @@ def _fitness(start: str, delimiter: str, reading: Reading) -> tuple[bool, float,
     rows = [row for row in islice(csv.reader(lines, delimiter=delimiter), 200) if any(row)]
     if not rows:
         return False, 0, 0
-    first = _header_row(rows, reading)
+    first = header_row(rows, reading)
     header, width = rows[first], len(rows[first])
     if width == 1:
         return False, 0, 0
     agreeing = sum(len(row) == width for row in rows[first:]) / len(rows)
-    return bool(_known_names(reading) & set(map(folded, header))), agreeing, width
+    return bool(known_names(reading) & set(map(folded, header))), agreeing, width
 
 
 def _parsed(parts: Iterator[str], delimiter: str, stream: Stream) -> Iterator[Grid]:
@@ -179,90 +160,3 @@ def _records(
                 ) from None
             used += 1
     return rows, used
-
-
-def _known_names(reading: Reading) -> set[str]:
-    settings = reading.settings
-    names = [*(settings.text_column or TEXT_NAMES), settings.id_column or "id", *reading.fields]
-    return set(map(folded, names))
-
-
-def _width(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
-
-
-def _extent(row: Sequence[str]) -> int:
-    return max((number for number, cell in enumerate(row, 1) if cell.strip()), default=0)
-
-
-def _header_row(rows: Grid, reading: Reading) -> int:
-    """The first row that names a known column, or else that is as wide as the table."""
-    known, top = _known_names(reading), rows[:TITLE_ROWS]
-    named = [n for n, row in enumerate(top) if known & {folded(cell[:200]) for cell in row}]
-    widths = Counter(map(_extent, rows[:200]))
-    usual = max(widths, key=lambda width: (widths[width], width))
-    wide = next((n for n, row in enumerate(top) if _extent(row) >= usual), 0)
-    for number in named:
-        # A title may be a known name too, and a cell of data may be one by chance.
-        alone = _width(top[number]) == 1 and any(_width(top[n]) > 1 for n in named[1:2])
-        if not alone and (number <= wide or _extent(top[number]) > _extent(top[wide])):
-            return number
-    return wide
-
-
-def _under_header(
-    grids: Iterator[Grid], stream: Stream, reading: Reading, delimiter: str = ","
-) -> Iterator[Rows]:
-    names: list[str] = []
-    done = 0
-    for grid in grids:
-        if not names:
-            filled = [row for row in grid if _width(row)]
-            if not filled:
-                continue
-            if reading.settings.header is False:
-                names = [str(number + 1) for number in range(max(map(len, filled)))]
-            else:
-                header = filled[_header_row(filled, reading)]
-                grid = grid[next(n for n, row in enumerate(grid) if row is header) + 1 :]
-                names = _names(header, grid, stream, reading)
-        if len(names) == 1:
-            # A lone column needs no quotes around its delimiters, and its empty cell is a row.
-            rows = [[delimiter.join(row)] for row in grid if len(row) == 1 or _width(row)]
-        else:
-            rows = [row for row in grid if row and (row[0].strip() or _width(row))]
-        for number, row in enumerate(rows, done + 1):
-            if len(row) != len(names):
-                if _width(row[len(names) :]):
-                    raise UnreadableError(
-                        f"{stream.shown}, row {number:,} ({row[0][:40]}): there are {len(row)} "
-                        f"cells under {len(names)} names; quote any cell with {delimiter!r}"
-                    )
-                row += [""] * (len(names) - len(row))
-        done += len(rows)
-        yield _rows_of(names, rows)
-
-
-def _rows_of(names: list[str], rows: Grid) -> Rows:
-    def column(name: str) -> list[str]:
-        index = names.index(name)
-        return [row[index] for row in rows]
-
-    return Rows(names, len(rows), column)
-
-
-def _names(header: list[str], below: Grid, stream: Stream, reading: Reading) -> list[str]:
-    names = [cell.strip() for cell in header]
-    if reading.settings.header is None and not _known_names(reading) & set(map(folded, names)):
-        sizes = [
-            wordiness([row[n] for row in below[:100] if n < len(row)])
-            for n in range(len(names[:100]))
-        ]
-        name = names[sizes.index(max(sizes))]
-        prose = wordiness([name]) >= min(6, max(2, 0.6 * max(sizes))) and name[-1] not in "?:？"
-        if prose or (below and any(map(_NUMBER.fullmatch, names[:1]))):
-            raise UnreadableError(
-                f"{stream.shown} seems to start with a document ({few(names, 1)[:60]}) and not "
-                "with the names of its columns; say --no-header, or --header"
-            )
-    return [name or str(number + 1) for number, name in enumerate(names)]

@@ -9,9 +9,8 @@ import numpy as np
 
 from lda_cli.errors import UsageError
 from lda_cli.text.grids import CHUNK_ROWS
-from lda_cli.text.prose import row_ids
 from lda_cli.text.records import record_rows
-from lda_cli.text.streams import Stream
+from lda_cli.text.streams import Stream, row_ids
 from lda_cli.text.tables import cell_text, table_texts
 from lda_cli.text.texts import Reading, Texts, utf8
 

@@ -8,20 +8,20 @@ from typing import Any
 
 import msgspec
 
-from lda_cli.text.decoding import line_parts, whole_lines
+from lda_cli.text.lines import line_parts, whole_lines
 from lda_cli.text.streams import Stream
-from lda_cli.text.tables import TEXT_NAMES, Rows, cell_text
+from lda_cli.text.tables import BODY_NAMES, TEXT_NAMES, Rows, cell_text
 from lda_cli.text.texts import Reading, UnreadableError, folded
 
 DEEPEST = 6
 """How far records and their fields are looked for inside objects."""
-_GAP = re.compile(r"\s*")
+_GAP = re.compile(r"(?:\s+|```\w*)*+")  # with the fence of a chat's answer
 _PARSER = json.JSONDecoder(strict=False)
 
 
 def json_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
     """Any layout, whatever the file is called."""
-    start = stream.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    start = stream.start().lstrip()
     first_line = start.partition(b"\n")[0].rstrip()
     if start.startswith(b"{") and (first_line.endswith(b"}") or b"\n" not in start):
         chunks = _lines(whole_lines(stream, reading), stream)
@@ -48,7 +48,7 @@ def _wrapped(value: dict[str, Any], reading: Reading) -> list[Any] | None:
         inner = value.get(name)
         is_records = isinstance(inner, list) and all(isinstance(each, dict) for each in inner)
         if is_records or (isinstance(inner, list) and folded(name).endswith(("s", "data"))):
-            has_own = any(isinstance(value[n], str) and folded(n) in TEXT_NAMES[:3] for n in value)
+            has_own = any(isinstance(value[n], str) and folded(n) in BODY_NAMES for n in value)
             return None if has_own else inner
         if not isinstance(inner, dict):
             break

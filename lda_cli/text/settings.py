@@ -8,8 +8,8 @@ from msgspec import Meta
 from lda_cli.settings import Section, setting
 
 Format = Literal[
-    "auto", "text", "markdown", "html", "pdf", "docx", "csv", "tsv", "jsonl", "json", "xlsx",
-    "parquet", "ldac", "uci", "mm",
+    "auto", "text", "markdown", "html", "pdf", "office", "rtf", "mail", "csv", "tsv", "jsonl",
+    "json", "xlsx", "parquet", "ldac", "uci", "mm",
 ]  # fmt: skip
 NO_COLUMN = "none"
 

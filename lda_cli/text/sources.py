@@ -1,21 +1,21 @@
 """The documents of a folder, a file or standard input."""
 
-import os
+import re
 import sys
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
 from lda_cli.errors import LdaError
-from lda_cli.files.own import starts_as_output
+from lda_cli.files.own import lists_tokens_of_its_neighbours, starts_as_output
 from lda_cli.text.bags import read_bags
-from lda_cli.text.decoding import NotTextError
+from lda_cli.text.fetching import fetched
 from lda_cli.text.fields import add_path_fields
 from lda_cli.text.formats import PROSE, TABLES, format_of
 from lda_cli.text.memory import Held, read_held
-from lda_cli.text.streams import COMPRESSED, HEAD_BYTES, READ_ERRORS, Stream
+from lda_cli.text.streams import READ_ERRORS, Stream
 from lda_cli.text.tables import table_texts
-from lda_cli.text.texts import Reading, Texts, UnreadableError
+from lda_cli.text.texts import NotTextError, Reading, Texts, UnreadableError
 from lda_cli.text.walk import portable, unreadable, walk
 
 STANDARD_INPUT = "-"
@@ -34,23 +34,24 @@ def is_pipe(source: Input) -> bool:
     return str(source) == STANDARD_INPUT or not (Path(source).is_file() or Path(source).is_dir())
 
 
+def missing(path: str | Path) -> LdaError:
+    is_text = " " in str(path) and not re.search(r"/|\.\w+$", str(path))
+    piping = " (pipe a text itself to -, or in Python put it in a list)" if is_text else ""
+    return LdaError(
+        f"{path} does not exist; give a folder, a file, or - for standard input{piping}"
+    )
+
+
 def read_source(source: Input, reading: Reading) -> Iterator[Texts]:
-    path = Path(str(source))
     if isinstance(source, Held):
-        yield from read_held(source, reading)
-    elif str(source) == STANDARD_INPUT:
-        yield from _guarded(_standard_input(reading), "stdin", shown(source), reading, False)
-    elif path.is_dir():
-        for found in walk(str(path), reading):
-            if isinstance(found, UnreadableError):
-                _give_up(found, reading)
-            else:
-                yield from _guarded(_file(*found, reading, True), *found, reading)
-    elif path.exists():
-        name = portable(path.name)
-        yield from _guarded(_file(name, str(path), reading, False), name, str(path), reading, False)
-    else:
-        raise LdaError(f"{path} does not exist; give a folder, a file, or - for standard input")
+        return read_held(source, reading)
+    if str(source) == STANDARD_INPUT:
+        return _guarded(_standard_input(reading), "stdin", shown(source), reading, False)
+    path = Path(source)
+    if path.is_dir():
+        return _folder(str(path), reading)
+    name = portable(path.name)
+    return _guarded(_named_file(name, path, reading), name, str(path), reading, False)
 
 
 def _standard_input(reading: Reading) -> Iterator[Texts]:
@@ -61,21 +62,26 @@ def _standard_input(reading: Reading) -> Iterator[Texts]:
     yield from _read(Stream("stdin", shown(STANDARD_INPUT), file, piped=True, live=live), reading)
 
 
-def _file(name: str, path: str, reading: Reading, found: bool) -> Iterator[Texts]:
-    piped = not found and not Path(path).is_file()
-    with (found and _small_file(path)) or Path(path).open("rb") as file:
+def _named_file(name: str, path: Path, reading: Reading) -> Iterator[Texts]:
+    piped = not path.is_file()
+    with path.open("rb") as file:
         live = piped and reading.live and not file.seekable()
-        yield from _read(Stream(name, path, file, path, found, piped, live), reading)
+        yield from _read(Stream(name, str(path), file, str(path), False, piped, live), reading)
 
 
-def _small_file(path: str) -> BytesIO | None:
-    """Most files in a folder are small, and opening one in the usual way costs more than this."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        content = os.read(descriptor, HEAD_BYTES)
-        return None if os.read(descriptor, 1) else BytesIO(content)
-    finally:
-        os.close(descriptor)
+def _folder(root: str, reading: Reading) -> Iterator[Texts]:
+    for name, path, content, extracted in fetched(walk(root, reading), reading.threads):
+        read = _found_file(name, path, content, extracted, reading)
+        yield from _guarded(read, name, path, reading)
+
+
+def _found_file(
+    name: str, path: str, content: bytes | None, extracted: str | None, reading: Reading
+) -> Iterator[Texts]:
+    with Path(path).open("rb") if content is None else BytesIO(content) as file:
+        stream = Stream(name, path, file, path, True, extracted=extracted)
+        if not lists_tokens_of_its_neighbours(stream.head, name, path):
+            yield from _read(stream, reading)
 
 
 def _guarded(
@@ -90,20 +96,13 @@ def _guarded(
         cause = error if isinstance(error, UnreadableError) else unreadable(shown, error)
         if not (found or reading.settings.skip_unreadable):
             raise LdaError(str(cause)) from None
-        _give_up(cause, reading, "the rest of a file" if last else "a file")
+        reading.give_up(cause, "the rest of a file" if last else "a file")
         if last and last.unfinished:
             yield Texts(shown, [name], [b""])
 
 
-def _give_up(error: UnreadableError, reading: Reading, what: str = "a file") -> None:
-    if not reading.settings.skip_unreadable:
-        raise LdaError(f"{error}, or pass over it with --skip-unreadable") from None
-    reading.unreadable.append(f"{what}: {error}")
-
-
 def _read(stream: Stream, reading: Reading) -> Iterator[Texts]:
-    while stream.head.startswith(COMPRESSED):
-        stream = stream.decompressed()
+    stream = stream.decompressed()
     if stream.found and starts_as_output(stream.head):
         return
     kind = format_of(stream, reading.settings)
@@ -115,12 +114,12 @@ def _read(stream: Stream, reading: Reading) -> Iterator[Texts]:
             if reading.fields:
                 add_path_fields(texts, stream, reading)
             yield texts
-    except NotTextError:
+    except NotTextError as error:
         if not stream.found:
             raise UnreadableError(
                 f"{stream.shown} is not text; give documents or a table, or name its --encoding"
             ) from None
-        reading.skipped["binary"].append(stream.name)
+        reading.skipped[error.kind].append(stream.name)
 
 
 def _documents(stream: Stream, reading: Reading, kind: str) -> Iterator[Texts]:

@@ -11,6 +11,7 @@ from io import RawIOBase
 from pathlib import Path
 from typing import IO, Any, Self
 
+from lda_cli.errors import missing_extra
 from lda_cli.text import limits
 from lda_cli.text.texts import UnreadableError
 
@@ -24,7 +25,7 @@ _COMPRESSIONS = {
     **{b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)},
     **{b"BZh%d\x17rE8P" % level: "bz2" for level in range(1, 10)},
 }
-COMPRESSED = tuple(_COMPRESSIONS)
+_COMPRESSED = tuple(_COMPRESSIONS)
 _INNER_SUFFIXES = {"gz": "", "bz2": "", "xz": "", "tgz": "tar", "tbz2": "tar", "txz": "tar"}
 
 
@@ -68,6 +69,8 @@ class Stream:
     live: bool = False
     depth: int = 0
     budget: Budget | None = None
+    extracted: str | None = None
+    """A PDF's text, if another process has found it."""
     head: bytes = field(init=False)
     whole_in_head: bool = field(init=False)
 
@@ -143,10 +146,17 @@ class Stream:
         return self.budget
 
     def decompressed(self) -> Self:
+        """Itself, if it is not compressed."""
+        if not self.head.startswith(_COMPRESSED):
+            return self
         module = next(name for magic, name in _COMPRESSIONS.items() if self.head.startswith(magic))
         budget = self.allowance()
         inner = import_module(module).open(Rewound(self))
-        return replace(self, file=inner, depth=self.depth + 1, budget=budget)
+        return replace(self, file=inner, depth=self.depth + 1, budget=budget).decompressed()
+
+    def start(self) -> bytes:
+        """The head as it would be in ASCII, to know a format by."""
+        return self.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
 
 
 class Rewound(RawIOBase):
@@ -164,6 +174,20 @@ class Rewound(RawIOBase):
         size = min(len(target), len(self._waiting))
         target[:size], self._waiting = self._waiting[:size], self._waiting[size:]
         return size
+
+
+def row_ids(stream: Stream, done: int, count: int) -> list[str]:
+    name = stream.name
+    return [f"{name}:{number}" for number in range(done + 1, done + count + 1)]
+
+
+def broken(stream: Stream, kind: str, error: Exception) -> UnreadableError:
+    cause = " ".join(str(error).split())[:200].rstrip(".")
+    return UnreadableError(f"{stream.shown} cannot be read as a {kind} file ({cause}); replace it")
+
+
+def needs_extra(extra: str, stream: Stream) -> UnreadableError:
+    return UnreadableError(str(missing_extra(extra, f"reading {stream.shown}")))
 
 
 def _has_more(file: IO[bytes]) -> bool:

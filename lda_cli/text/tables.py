@@ -1,25 +1,34 @@
 """Makes a document of each row of a table, whatever the table's format."""
 
 import datetime
+import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lda_cli.errors import LdaError
-from lda_cli.text.prose import row_ids
 from lda_cli.text.settings import NO_COLUMN
-from lda_cli.text.streams import Stream
-from lda_cli.text.texts import Reading, Texts, UnreadableError, few, folded, matching
+from lda_cli.text.streams import Stream, row_ids
+from lda_cli.text.texts import NotTextError, Reading, Texts, UnreadableError, few, folded, matching
 
+BODY_NAMES = ("text", "body", "content", "contents", "full text")
 TEXT_NAMES = (
-    "text", "body", "content", "contents", "document", "full text", "article", "abstract", "review",
+    *BODY_NAMES, "document", "article", "abstract", "review",
     "comment", "message", "tweet", "post", "sentence", "paragraph", "speech", "transcript",
     "description", "response", "answer", "feedback", "texte", "texto", "testo", "tekst", "inhalt",
     "текст", "文本", "内容", "正文", "本文",
 )  # fmt: skip
 SAMPLE_ROWS = 500
+MOST_COLUMNS = 1000
+"""Those that the text is looked for in."""
+LABEL_WORDS = 3
+TITLE_WORDS = 20
+_WORD_START = re.compile(r"(?<!\S)[^\W\d_]")
+_UNSPACED = "[\u0e00-\u9fff]"
 
 
 class Rows(NamedTuple):
@@ -68,6 +77,8 @@ def table_texts(table: Iterable[Rows], stream: Stream, reading: Reading) -> Iter
         if not rows.size:
             continue
         if not text_names:
+            if stream.found and _holds_no_text(rows, stream, reading):
+                raise NotTextError("table with no text")
             text_names = _text_columns(rows, stream, reading)
             id_name = _id_column(rows, stream, reading)
             for name in reading.columns if rows.fixed else ():
@@ -108,6 +119,20 @@ def required(rows: Rows, name: str, stream: Stream, purpose: str) -> str:
     return found
 
 
+def _holds_no_text(rows: Rows, stream: Stream, reading: Reading) -> bool:
+    """Whether a table has only numbers and labels, or tells about the files beside it."""
+    named = {*TEXT_NAMES, *map(folded, [*reading.settings.text_column, *reading.usual_columns])}
+    if named.intersection(map(folded, rows.names)):
+        return False
+    columns = [rows.column(name)[:SAMPLE_ROWS] for name in rows.names[:MOST_COLUMNS]]
+    if stream.path and not stream.depth and not reading.settings.text_column:
+        files = (cells[0] for cells in columns if cells[0].endswith((".txt", ".pdf", ".docx")))
+        if any(os.path.isfile(Path(stream.path).parent / name) for name in files):  # noqa: PTH113
+            return all(wordiness(cells) < TITLE_WORDS for cells in columns)
+    label = 0 if len(columns) == 1 else LABEL_WORDS
+    return all(wordiness([cell]) <= label for cells in columns for cell in set(cells))
+
+
 def _id_column(rows: Rows, stream: Stream, reading: Reading) -> str | None:
     name = reading.settings.id_column
     if name is None or (name.lower() == NO_COLUMN and matching(name, rows.names) is None):
@@ -137,7 +162,10 @@ def _obvious_text(rows: Rows) -> str | None:
     """A column named text, or one far wordier than the rest, or the only one with a usual name."""
     if (named := matching("text", rows.names)) is not None or len(rows.names) == 1:
         return named or rows.names[0]
-    words = {name: wordiness(rows.column(name)[:SAMPLE_ROWS]) for name in rows.names[:1000]}
+    bodies = [name for name in rows.names if folded(name) in BODY_NAMES]
+    if len(bodies) == 1 and rows.size == 1:  # a file for each record must not go by its lengths
+        return bodies[0]
+    words = {name: wordiness(rows.column(name)[:SAMPLE_ROWS]) for name in rows.names[:MOST_COLUMNS]}
     if len(words) < 2:
         return next(iter(words), None)
     best, *others = sorted(words, key=words.__getitem__, reverse=True)
@@ -151,6 +179,6 @@ def wordiness(cells: Sequence[str]) -> float:
     """About how many words a cell has. Scripts with no spaces count a word for two characters."""
     words = 0.0
     for cell in cells:
-        spaced = sum(word[:1].isalpha() for word in cell[:5000].split())
-        words += max(spaced, sum("\u0e00" <= each <= "\u9fff" for each in cell[:200]) / 2)
+        unspaced = 0 if cell.isascii() else len(re.findall(_UNSPACED, cell[:200]))
+        words += max(len(_WORD_START.findall(cell, 0, 5000)), unspaced / 2)
     return words / max(len(cells), 1)

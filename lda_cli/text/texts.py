@@ -4,13 +4,22 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
+from lda_cli.arrays import Ints, Longs, Strings
 from lda_cli.errors import LdaError
 from lda_cli.text.settings import InputSettings
 
 log = logging.getLogger(__name__)
+
+
+class Tokens(NamedTuple):
+    """Text d is the words numbered `tokens[offsets[d]:offsets[d + 1]]`. Words may repeat."""
+
+    words: Strings
+    tokens: Ints
+    offsets: Longs
 
 
 @dataclass(slots=True)
@@ -27,6 +36,8 @@ class Texts:
     fields: dict[str, list[str]] = field(default_factory=dict)
     already_cut: bool = False
     """The texts are tokens, with `tokenizer.SEPARATOR` between them."""
+    tokens: Tokens | None = None
+    """A bag-of-words corpus gives these, and no texts."""
     origin: str = ""
     """The input that the file is, or is in."""
 
@@ -37,6 +48,13 @@ class Texts:
 
 class UnreadableError(LdaError):
     """One file cannot be read; the user may choose to go on without it."""
+
+
+class NotTextError(Exception):
+    """A file holds no documents, so a folder's is passed over."""
+
+    def __init__(self, kind: str = "binary") -> None:
+        self.kind = kind
 
 
 @dataclass
@@ -54,6 +72,7 @@ class Reading:
     """Whether to take what a pipe has so far, and not wait for a full block."""
     usual_columns: tuple[str, ...] = ()
     """A model's columns of text, for the tables that have them."""
+    threads: int = 1
     chosen_columns: tuple[str, ...] = ()
     """The columns that a table's text came from, if not its obvious one."""
     skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -62,6 +81,11 @@ class Reading:
     scans: list[str] = field(default_factory=list)
     garbled: dict[str, None] = field(default_factory=dict)
     encodings: Counter[str] = field(default_factory=Counter)
+
+    def give_up(self, error: UnreadableError, what: str = "a file") -> None:
+        if not self.settings.skip_unreadable:
+            raise LdaError(f"{error}, or pass over it with --skip-unreadable") from None
+        self.unreadable.append(f"{what}: {error}")
 
     def skipped_summary(self) -> str:
         kinds = [f"{len(names):,} {kind} ({few(names, 2)})" for kind, names in self.skipped.items()]

@@ -1,30 +1,33 @@
 """Cuts a batch of UTF-8 texts into words.
 
 A kernel cuts the bytes at ASCII spaces and punctuation and numbers the distinct pieces. Most pieces
-are words as they stand; only the others go through Unicode's rules, once each.
+are words as they stand; only the others go through Unicode's rules, once in a batch.
 """
 
 import html
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import chain
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
-from lda_cli.arrays import Ints, Longs, Strings, offsets_of
+from lda_cli.arrays import Array, Longs, Strings, offsets_of
 from lda_cli.errors import UsageError
 from lda_cli.kernels import _markup, _recode, _words
 from lda_cli.text import limits
+from lda_cli.text.ahead import Processes
 from lda_cli.text.gathering import gathered
 from lda_cli.text.numbering import StringTable
 from lda_cli.text.settings import TextSettings
-from lda_cli.text.words import find_words, normalised, without_clitics
+from lda_cli.text.texts import Tokens
+from lda_cli.text.words import find_words, normalised, plain_letter, words_by_line
 
 SEPARATOR = b"\0"
 """Stands between the tokens of a text that is already cut."""
 SECONDS_FOR_PATTERN = 20
+WORTH_A_PROCESS = 1 << 17
+"""Characters of a batch's distinct pieces that need Unicode's rules."""
 
 _ENTITY = re.compile(rb"&(?:amp;)?(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,8});")
 _PIECE = re.compile(rb"[a-zA-Z0-9\x80-\xff]+(?:['_][a-zA-Z0-9\x80-\xff]+)*")
@@ -41,14 +44,6 @@ _SPACE_ROLES = _roles(bytes(byte for byte in range(128) if chr(byte).isspace()))
 _CUT_ROLES = _roles(b"")
 
 
-class Tokens(NamedTuple):
-    """Text d is the words numbered `tokens[offsets[d]:offsets[d + 1]]`. Words may repeat."""
-
-    words: Strings
-    tokens: Ints
-    offsets: Longs
-
-
 class LongTokenError(Exception):
     def __init__(self, row: int) -> None:
         self.row = row
@@ -59,7 +54,6 @@ class Tokenizer:
         if settings.pretokenized and settings.token_pattern:
             raise UsageError("--pretokenized splits on white space alone; drop --token-pattern")
         self.settings = settings
-        self._remembered = lru_cache(1 << 17)(self._words_of)
         self._pattern: Any = None
         if settings.token_pattern:
             import regex
@@ -67,7 +61,10 @@ class Tokenizer:
             case = 0 if settings.keep_case else regex.IGNORECASE
             self._pattern = regex.compile(settings.token_pattern, case)
 
-    def tokenize(self, texts: Sequence[bytes], already_cut: bool = False) -> Tokens:
+    def tokenize(
+        self, texts: Sequence[bytes], already_cut: bool = False, processes: Processes | None = None
+    ) -> Tokens:
+        """`processes` take on the dictionary's work, if there is much."""
         if self._pattern and not already_cut:
             texts, already_cut = list(map(self._cut_by_pattern, texts)), True
         data = bytearray(SEPARATOR).join([*texts, b""])
@@ -81,7 +78,7 @@ class Tokenizer:
         table = StringTable()
         numbers, offsets = table.scan(data, offsets, roles)
         found = Tokens(table.strings(), numbers, offsets)
-        return _within_limit(found if already_cut else self._refined(found))
+        return _within_limit(found if already_cut else self._refined(found, processes))
 
     def spans(self, text: str) -> list[tuple[int, int, str]]:
         """The tokens that `tokenize` finds in `text`, each with its start and stop."""
@@ -101,37 +98,31 @@ class Tokenizer:
             _markup.blank(data, offsets)
         return data
 
-    def _refined(self, pieces: Tokens) -> Tokens:
-        """With each piece that is more than ASCII letters and digits replaced by its words."""
-        data, bounds = pieces.words.data, pieces.words.offsets
-        special = data >= 0x80
-        if not self.settings.pretokenized:
-            special |= (data == ord("'")) | (data == ord("_"))
-        if not special.any():
-            return pieces
-        is_hard = np.logical_or.reduceat(special, bounds[:-1])
-        hard, text = np.flatnonzero(is_hard), data.tobytes()
-        found = [
-            (self._remembered if stop - start <= 48 else self._words_of)(text[start:stop])
-            for start, stop in zip(bounds[hard].tolist(), bounds[hard + 1].tolist(), strict=True)
-        ]
-        sizes = np.ones(len(is_hard), np.int64)
-        sizes[hard] = list(map(len, found))
-        easy = gathered(pieces.words, np.flatnonzero(~is_hard))
-        words = Strings.joined([easy, Strings.of(chain.from_iterable(found))])
-        # The easy pieces' words come first in `words`, and the hard ones' follow in their order.
-        places = np.empty(len(words), np.int32)
-        places[np.argsort(np.repeat(is_hard, sizes), kind="stable")] = np.arange(len(words))
-        tokens, offsets = _recode.expand(pieces.tokens, pieces.offsets, offsets_of(sizes), places)
-        return Tokens(words, tokens, offsets)
-
-    def _words_of(self, piece: bytes) -> tuple[str, ...]:
-        text = piece.decode("utf-8", "ignore")
+    def _refined(self, pieces: Tokens, processes: Processes | None) -> Tokens:
+        """With each piece that is more than plain letters and digits replaced by its words."""
+        plain, is_hard = _plain_forms(pieces.words, self.settings)
+        if not is_hard.any():
+            return pieces._replace(words=plain)
+        hard = gathered(pieces.words, is_hard)
+        lines = (
+            np.insert(hard.data, hard.offsets[1:], ord("\n")).tobytes().decode("utf-8", "ignore")
+        )
         if self.settings.pretokenized:
-            return tuple(text.split())
-        if piece.isascii():
-            return (without_clitics(text),)
-        return tuple(word for _, _, word in find_words(text, self.settings.keep_case))
+            found = re.sub(r"[^\S\n]", " ", lines)
+        else:
+            work = partial(words_by_line, keep_case=self.settings.keep_case)
+            is_much = processes and len(lines) > WORTH_A_PROCESS
+            found = (processes and is_much and processes.call(work, lines)) or work(lines)
+        data, table = bytearray(found.encode()), StringTable()
+        ends = np.r_[0, np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1]
+        numbers, bounds = table.scan(data, ends, _SPACE_ROLES)
+        sizes, easy = np.ones(len(is_hard), np.int64), gathered(plain, ~is_hard)
+        sizes[is_hard] = np.diff(bounds)
+        of_hard = np.repeat(is_hard, sizes)
+        places = np.empty(len(of_hard), np.int32)
+        places[~of_hard], places[of_hard] = np.arange(len(easy)), numbers + len(easy)
+        tokens, offsets = _recode.expand(pieces.tokens, pieces.offsets, offsets_of(sizes), places)
+        return Tokens(Strings.joined([easy, table.strings()]), tokens, offsets)
 
     def _word_spans(self, data: bytes) -> Iterator[tuple[int, int, str]]:
         for piece in _PIECE.finditer(data):
@@ -161,6 +152,28 @@ class Tokenizer:
         places.append(len(data))
         for found in self._matches("".join(spellings)):
             yield places[found.start()], places[found.end()], found[0]
+
+
+def _plain_forms(pieces: Strings, settings: TextSettings) -> tuple[Strings, Array]:
+    """Each piece in lower case, and whether it needs more than that to be a word."""
+    data, starts = pieces.data, pieces.offsets[:-1]
+    if not data.size:
+        return pieces, np.zeros(0, bool)
+    special = data >= 0x80
+    if settings.pretokenized:
+        return pieces, np.logical_or.reduceat(special, starts)
+    if not special.any():
+        return pieces, np.logical_or.reduceat((data == ord("'")) | (data == ord("_")), starts)
+    wide = data.tobytes().replace(_PADDING, b"_").decode().encode("utf-32-le")
+    codes = np.frombuffer(wide, "<i4")
+    present = np.flatnonzero(np.bincount(codes))
+    forms = np.zeros(present[-1] + 1, np.int32)
+    forms[present] = [plain_letter(code, settings.keep_case) for code in present.tolist()]
+    found = forms.take(codes)
+    firsts = offsets_of(data & 0xC0 != 0x80)[starts]
+    is_hard = np.logical_or.reduceat(found == 0, firsts) | (found[firsts] < 0)
+    lowered = np.where(found > 0, found, codes).astype("<i4").tobytes().decode("utf-32-le")
+    return Strings(np.frombuffer(lowered.encode(), np.uint8), pieces.offsets), is_hard
 
 
 @lru_cache(4096)

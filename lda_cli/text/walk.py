@@ -9,7 +9,7 @@ from pathlib import Path
 from lda_cli.files.folders import exported_files
 from lda_cli.files.own import is_hidden_output, written_by_lda
 from lda_cli.text.bags import bag_format, vocabulary_beside
-from lda_cli.text.streams import COMPRESSED, Stream
+from lda_cli.text.streams import Stream
 from lda_cli.text.texts import Reading, UnreadableError
 
 _SYSTEM_FILES = ("thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r", "$recycle.bin")
@@ -28,18 +28,14 @@ def portable(name: str) -> str:
     return unicodedata.normalize("NFC", encoded.decode("utf-8", "backslashreplace"))
 
 
-def walk(root: str, reading: Reading) -> Iterator[tuple[str, str] | UnreadableError]:
-    """Each file's name relative to `root`, and its path; or why some cannot be had."""
+def walk(root: str, reading: Reading) -> Iterator[tuple[str, str]]:
+    """Each file's name relative to `root`, and its path."""
     left_out = {inode for _, inode in reading.left_out}
     real_root, seen = os.path.realpath(root), {identity(root)}
-    stack = [(_listed(root), "")]
+    stack = [(_listed(root, reading), "")]
     while stack:
         entries, prefix = stack[-1]
-        for listed in entries:
-            if isinstance(listed, UnreadableError):
-                yield listed
-                continue
-            name, entry = listed
+        for name, entry in entries:
             try:
                 if is_hidden(name):
                     if not (is_hidden_output(name) or (entry.is_file() and _is_own(entry.path))):
@@ -55,19 +51,19 @@ def walk(root: str, reading: Reading) -> Iterator[tuple[str, str] | UnreadableEr
                     reading.skipped["link loop"].append(prefix + name)
                 else:
                     seen.add(identity(entry.path))
-                    stack.append((_listed(entry.path), f"{prefix}{name}/"))
+                    stack.append((_listed(entry.path, reading), f"{prefix}{name}/"))
                     break
             except OSError as error:
                 if isinstance(error, PermissionError) or not entry.is_symlink():
-                    yield unreadable(entry.path, error)
+                    reading.give_up(unreadable(entry.path, error))
                 else:
                     reading.skipped["broken link"].append(prefix + name)
         else:
             stack.pop()
 
 
-def identity(path: str | Path) -> tuple[int, int]:
-    status = Path(path).stat()
+def identity(path: str | Path | int) -> tuple[int, int]:
+    status = os.stat(path)  # noqa: PTH116
     return status.st_dev, status.st_ino
 
 
@@ -95,13 +91,14 @@ def _leads_back(entry: os.DirEntry[str], real_root: str) -> bool:
     return Path(real_root).is_relative_to(target)
 
 
-def _listed(folder: str) -> Iterator[tuple[str, os.DirEntry[str]] | UnreadableError]:
+def _listed(folder: str, reading: Reading) -> Iterator[tuple[str, os.DirEntry[str]]]:
     try:
         with os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing}
     except OSError as error:
-        return iter([unreadable(folder, error)])
-    is_export = any(name.startswith(".lda-") for name in entries)
+        reading.give_up(unreadable(folder, error))
+        return iter([])
+    is_export = "/.lda-" in "/".join(["", *entries])
     for name in [*_companions(entries), *(exported_files(Path(folder)) if is_export else ())]:
         entries.pop(name, None)
     names = sorted(zip(map(portable, entries), entries, strict=True))
@@ -111,7 +108,7 @@ def _listed(folder: str) -> Iterator[tuple[str, os.DirEntry[str]] | UnreadableEr
 def _companions(entries: dict[str, os.DirEntry[str]]) -> list[str]:
     """The lists of words and ids that belong to the folder's bag-of-words corpora."""
     found = []
-    if any("vocab" in name or name.endswith(".tokens") for name in entries):
+    if "vocab" in (names := "/".join(entries)) or ".tokens" in names:
         for name, entry in entries.items():
             if words := vocabulary_beside(name, entries):
                 with suppress(Exception):  # reading it in its turn will say what is wrong
@@ -122,6 +119,4 @@ def _companions(entries: dict[str, os.DirEntry[str]]) -> list[str]:
 
 def _is_bag(path: str) -> bool:
     with Path(path).open("rb") as file:
-        stream = Stream(path, path, file)
-        stream = stream.decompressed() if stream.head.startswith(COMPRESSED) else stream
-        return bag_format(stream.head) is not None
+        return bag_format(Stream(path, path, file).decompressed().head) is not None

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from lda_cli.errors import LdaError
-from lda_cli.text.decoding import NotTextError, line_parts
+from lda_cli.text.lines import line_parts
 from lda_cli.text.settings import InputSettings
 from lda_cli.text.streams import Stream
-from lda_cli.text.texts import Reading
+from lda_cli.text.texts import NotTextError, Reading
 
 
 def read_lines(path: Path) -> list[str]:

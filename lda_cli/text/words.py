@@ -1,4 +1,4 @@
-"""What a word is, in any script. The tokenizer asks here once for each distinct piece of text."""
+"""What a word is, in any script. The tokenizer asks here about many distinct pieces at once."""
 
 import re
 import unicodedata
@@ -16,18 +16,22 @@ _LETTER = rf"[[\p{{L}}\p{{Nd}}]--{_UNSPACED}--[ʼ]]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}{_INVISIBLE}]*+"
 _PATTERNS = {
     "word": (
-        rf"(?P<unspaced>{_UNSPACED}[{_UNSPACED}\p{{M}}{_INVISIBLE}]*+)"
-        rf"|{_RUN}(?:[{_APOSTROPHES}_＿]{_RUN})*+"
+        rf"{_UNSPACED}[{_UNSPACED}\p{{M}}{_INVISIBLE}]*+"
+        rf"|{_RUN}(?:[{_APOSTROPHES}_＿]{_RUN})*+|\n"
     ),
+    # ICU takes more than linear time on a long run, and no sentence is this long.
+    "unspaced": rf"({_UNSPACED}[{_UNSPACED}\p{{M}}]{{0,2000}}+)",
+    "plain": rf"[[{_LETTER}\p{{M}}]&&\p{{NFKC_QC=Y}}--{_INVISIBLE}]",
     "invisible": rf"[{_INVISIBLE}\u0640]+",  # with the stroke that only stretches Arabic words
-    "piled": r"(?<=[\p{M}ﾞﾟ]{30})[\p{M}ﾞﾟ]+",
+    "piled": r"([\p{M}ﾞﾟ]{30})[\p{M}ﾞﾟ]+",
     "dense": rf"[{_UNSPACED}\p{{Hangul}}]",
 }
+_ASCII_WORD = re.compile(r"[a-zA-Z0-9]+(?:['_][a-zA-Z0-9]+)*|\n")
 _STRAIGHT = re.compile(f"[{_APOSTROPHES}]")
 # French, Italian and Catalan articles before a vowel, and the English possessive.
 _CLITIC = re.compile(
-    r"^(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:a|da|de|ne|su|que)ll|un|quest|anch)'"
-    r"(?=[aeiouyhàâäéèêëíìîïóòôöúùûœæ])|'s$",
+    r"(?<!\S)(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:a|da|de|ne|su|que)ll|un|quest|anch)'"
+    r"(?=[aeiouyhàâäéèêëíìîïóòôöúùûœæ])|'s(?!\S)",
     re.IGNORECASE,
 )
 
@@ -44,42 +48,57 @@ def normalised(text: str, keep_case: bool = False) -> str:
     if text.isascii():
         return text if keep_case else text.lower()
     text = _STRAIGHT.sub("'", _pattern("invisible").sub("", text))
-    if len(text) > 1000:  # sorting an endless pile of marks would take quadratic time
-        text = _pattern("piled").sub("", text)
+    if len(text) > 30:  # sorting an endless pile of marks would take quadratic time
+        text = _pattern("piled").sub(r"\1", text)
     # Compatibility forms split the Thai and Lao vowel AM, which the dictionaries keep whole.
     text = unicodedata.normalize("NFKC", text)
     text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
     return text if keep_case else unicodedata.normalize("NFC", text.replace("İ", "i").lower())
 
 
+@cache
+def plain_letter(code: int, keep_case: bool) -> int:
+    """What a character becomes in any word, in as many bytes; -1 for a mark that stays; else 0."""
+    letter = chr(code)
+    if letter.isascii():
+        return code if letter.isalnum() else 0
+    if not _pattern("plain").match(letter):
+        return 0
+    form = normalised(letter, keep_case)
+    if not letter.isalnum():
+        return -1 if unicodedata.combining(letter) in (0, 9) and form == letter else 0
+    is_alike = len(form) == 1 and len(form.encode()) == len(letter.encode())
+    return ord(form) if is_alike and letter != "Σ" else 0  # which is ς at a word's end
+
+
+def words_by_line(lines: str, keep_case: bool = False) -> str:
+    """Each line's words in their normal spelling, with spaces between them."""
+    find = (_ASCII_WORD if lines.isascii() else _pattern("word")).findall
+    words = " ".join(find(lines))
+    if (spelt := normalised(words, keep_case)) != words:
+        words = " ".join(find(spelt))  # a single character may stand for several words
+    words = _CLITIC.sub("", words) if "'" in words else words
+    if words.isascii():
+        return words
+    parts = _pattern("unspaced").split(words)
+    if len(parts) > 1:
+        from icu4py.breakers import WordBreaker
+
+        parts[1::2] = " ".join(WordBreaker("\0".join(parts[1::2]), "und")).split("\0")
+    return " ".join(parts)
+
+
 def find_words(text: str, keep_case: bool = False) -> Iterator[tuple[int, int, str]]:
     """Each word's start and stop in `text`, and its normal spelling."""
-    for found in _pattern("word").finditer(text):
-        start, stop = found.span()
-        spelling = normalised(found[0], keep_case)
-        if found.lastgroup:
-            yield from _segmented(spelling, start, stop)
-        elif spelling.isalnum():
-            yield start, stop, spelling
-        else:
-            # A single character may stand for several words.
-            for word in _pattern("word").finditer(spelling):
-                yield start, stop, without_clitics(word[0])
-
-
-def without_clitics(word: str) -> str:
-    return _CLITIC.sub("", word)
-
-
-def _segmented(run: str, start: int, stop: int) -> Iterator[tuple[int, int, str]]:
-    from icu4py.breakers import WordBreaker
-
-    # ICU takes more than linear time on a long run, and no sentence is this long.
-    scale, done = (stop - start) / max(len(run), 1), 0
-    for first in range(0, len(run), 2000):
-        for word in WordBreaker(run[first : first + 2000], "und"):
-            if not word.isspace():
-                yield start + round(done * scale), start + round((done + len(word)) * scale), word
+    if text.isascii() and text.isalnum():
+        yield 0, len(text), normalised(text, keep_case)
+        return
+    for found in (_ASCII_WORD if text.isascii() else _pattern("word")).finditer(text):
+        (start, stop), done = found.span(), 0
+        words = words_by_line(found[0], keep_case).split()
+        scale = (stop - start) / max(sum(map(len, words)), 1)
+        for word in words:
+            yield start + round(done * scale), start + round((done + len(word)) * scale), word
             done += len(word)
 
 

@@ -62,7 +62,11 @@ def prepare(
     share = _share(corpus, vocabulary, config, workers)
     documents = vocabulary.encode(corpus, workers, share).documents
     update = Update(earlier, documents, hashes) if earlier else None
-    read = {"passage_words": corpus.passage_words, "text_column": list(corpus.text_columns)}
+    read = {
+        "lines": corpus.lines,
+        "passage_words": corpus.passage_words,
+        "text_column": list(corpus.text_columns),
+    }
     return Prepared(
         corpus.text,
         settings,

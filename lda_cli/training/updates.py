@@ -45,7 +45,8 @@ def inherited(config: Config, earlier: ModelFile) -> Config:
             log.warning(f"{config.path} gives another {key}, but {earlier.source} keeps {was}")
     fit = earlier.settings("fit", FitSettings)
     defaults = {"seed": fit.seed, "holdout": fit.holdout, "keep_fields": earlier.header.fields}
-    defaults["passage_words"] = earlier.settings("input", InputSettings).passage_words
+    read = earlier.settings("input", InputSettings)
+    defaults |= {"lines": read.lines, "passage_words": read.passage_words}
     return replace(config, values=defaults | dict(config.values) | fixed)
 
 

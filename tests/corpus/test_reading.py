@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -181,3 +182,19 @@ def test_training_text_is_known_however_it_is_cut(trained, scored, texts):
     hashes, corpus = np.sort(read(trained, old).hashes()), read(scored, new, old)
     found = among(corpus, hashes, trained, Workers(1))
     assert found.tolist() == [parent == old.name for parent in corpus.parents]
+
+
+@pytest.mark.parametrize("flags", [(), ("--lines", "--passage-words", 5)])
+def test_a_walk_leaves_out_printed_tokens(flags, texts, lda):
+    printed = lda("tokenize", texts, *flags, "--print").out
+    Path("texts/tokens.txt").write_text(printed)
+    assert lda("tokenize", texts, *flags, "--print").out == printed
+
+
+def test_a_walk_leaves_out_the_shells_output(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n7,red fox\n")
+    for name in "first.txt", "second.txt":
+        with (tmp_path / name).open("w") as file:
+            command = [sys.executable, "-m", "lda_cli", "tokenize", tmp_path, "--print"]
+            subprocess.run(command, stdout=file, check=True)
+        assert (tmp_path / name).read_text() == "7\tred fox\n"

@@ -37,10 +37,11 @@ def test_a_matrix_may_have_its_words_as_rows(write, read):
     [
         ("1 0:1\n1 3:1\n", "more words than the 3"),
         ("1 0:1\n1 1:1\n2 1:1\n", "line 3"),
-        ("1 0:999999999999\n", "limit"),
+        ("1 0:999999999\n", "limit"),
+        ("1 0:999999999999\n", "line 1, 999999999999 is not a whole number"),
         ("2\n3\n2\n1 1 1\n", "1 entries, and its header says 2"),
         ("2\n3\n1\n3 1 1\n", "outside 1 to 2"),
-        ("99999999999\n3\n1\n1 1 1\n", "empty"),
+        ("999999999\n3\n1\n1 1 1\n", "empty"),
         (BANNER + "1 3 1\n1 1 0.5\n", "0.5 is not a whole number"),
         (BANNER + "1 3 1\n1 1 -1\n", "-1 is not a whole number"),
     ],

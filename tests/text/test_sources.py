@@ -6,6 +6,7 @@ import os
 import sys
 import tarfile
 import zipfile
+from email.message import EmailMessage
 from pathlib import Path
 
 import docx
@@ -13,7 +14,8 @@ import pypdfium2
 import pytest
 
 from lda_cli.errors import LdaError
-from lda_cli.text import decoding, limits, streams
+from lda_cli.text import fetching, limits, streams, tokenizer
+from lda_cli.text import lines as parts
 
 
 def pdf(*lines):
@@ -30,6 +32,28 @@ def pdf(*lines):
     document = pypdfium2.PdfDocument(b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\n%%EOF")
     document.save(buffer := io.BytesIO())
     return buffer.getvalue()
+
+
+def slides(*texts):
+    page = '<p:sld xmlns:p="p" xmlns:a="a"><a:p><a:t>{}</a:t></a:p><a:x>no</a:x></p:sld>'
+    parts = {f"ppt/slides/slide{n}.xml": page.format(text) for n, text in enumerate(texts, 9)}
+    return zipped({"[Content_Types].xml": "", **parts})
+
+
+def open_document():
+    body = "<h>Red</h><p>f<span>o</span>x<s/>running<annotation><p>no</p></annotation></p>"
+    content = f'<text xmlns="urn:oasis:names:tc:opendocument:xmlns:office:1.0">{body}</text>'
+    return zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+
+
+def message(subject, body, **options):
+    mail = EmailMessage()
+    mail["Message-ID"], mail["From"], mail["Subject"] = "<1@a.org>", "Zoë <z@a.org>", subject
+    mail["Date"] = "Wed, 25 Mar 2020 10:00:00 +0100"
+    mail.set_content(body, **options)
+    mail.add_alternative(f"<p>{body}</p>", subtype="html")
+    mail.add_attachment("no words of this", filename="a.txt")
+    return mail.as_bytes()
 
 
 def word_file():
@@ -69,6 +93,13 @@ FILES = {
     "a.docx": word_file,
     "signed": lambda: "Red fox \x02\x02\x02 running",
     "stray": lambda: "Red fox\0running" + " " * 20,
+    "a.pptx": lambda: slides("Red fox", "running"),
+    "a.odt": open_document,
+    "a.epub": lambda: zipped({"META-INF/container.xml": "", "a.xhtml": f"<title/>{PAGE}"}),
+    "a.rtf": lambda: r"{\rtf1\ansi{\fonttbl\f0 Helvetica;}\f0 Red {\b f}\'6fx\par running}",
+    "a.eml": lambda: message("Red", "fox running", cte="base64"),
+    "1585.host": lambda: message("Red", "<style>no</style>fox running", subtype="html"),
+    "mac.md": lambda: "---\rtitle: no\r---\rRed fox running",
     "renamed": word_file,
     "a.doc": lambda: "\x1b[1;32mRed\x1b[0m fox running",
 }
@@ -81,6 +112,28 @@ def test_a_file_reads_the_same_named_found_or_packed(name, write, read):
     assert read(write("a.zip", zipped({name: path.read_bytes()}))) == {
         f"a.zip/{name}": "red fox running"
     }
+
+
+def test_a_mailbox_has_a_document_for_each_message(write, read, corpus_of, monkeypatch):
+    monkeypatch.setattr(streams, "HEAD_BYTES", 300)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 37)
+    mails = [message("Café", "naïve", charset="cp1252", cte="quoted-printable"), message("B", "c")]
+    path = write("Inbox", b"".join(b"From - Wed Mar 25 10:00:00 2020\n%s\n" % m for m in mails))
+    assert read(path) == {"Inbox:1": "café naïve", "Inbox:2": "b c"}
+    fields = corpus_of(path, keep_fields="date,from").documents.fields
+    assert (fields["date"][0], fields["from"][1]) == ("2020-03-25T10:00:00+01:00", "Zoë <z@a.org>")
+
+
+def test_other_processes_give_the_same_words(write, read, monkeypatch, caplog):
+    monkeypatch.setattr(fetching, "GROUP_PDF_BYTES", 1)
+    monkeypatch.setattr(tokenizer, "WORTH_A_PROCESS", 1)
+    write("in/a.pdf", pdf("Red fox"))
+    write("in/b.pdf", "%PDF-1.4 broken")
+    write("in/c.txt", "学生在北京")
+    with monkeypatch.context() as here:
+        here.setattr("icu4py.breakers.WordBreaker", None)
+        assert read("in", skip_unreadable=True) == {"a.pdf": "red fox", "c.txt": "学生 在 北京"}
+    assert "in/b.pdf cannot be read" in caplog.text
 
 
 def test_folders_are_walked_in_one_order(write, read):
@@ -119,7 +172,7 @@ def test_what_is_no_document_is_skipped_in_one_line(write, lda):
         ("bad.txt.gz", gzip.compress(b"some words" * 99)[:-12]),
         ("bad.zip", zipped({"a": "b"})[:-9]),
         ("bad.tar", tarred({"a": b"b" * 2000})[:1000]),
-        ("bad.rtf", rb"{\rtf1 words}"),
+        ("bad.doc", b"\xd0\xcf\x11\xe0\0"),
     ],
     ids=range(7),
 )
@@ -169,6 +222,28 @@ def test_one_legacy_letter_is_read_by_its_surroundings(word, write, read):
     assert word in read(write("a", f"{prose}the {word}\n{prose}".encode("cp1252")))["a"].split()
 
 
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("спасибо москва", "cp1251"),
+        ("北京 学生 政府", "gbk"),
+        ("ありがとう 東京", "cp932"),
+        ("josé zürich café", "cp1252"),
+    ],
+)
+def test_a_few_legacy_words_in_a_long_english_table(words, encoding, write, read):
+    prose = "the council met on monday to talk about the new bridge over the river"
+    texts = [f"{prose} {prose}"] * 300
+    for number, word in enumerate(words.split()):
+        texts[70 * number] = f"{prose} {word} {prose}"
+    table = "n,text\n" + "".join(f"{n},{text}\n" for n, text in enumerate(texts))
+    assert list(read(write("a.csv", table.encode(encoding))).values()) == texts
+
+
+def test_text_that_was_cut_inside_a_letter_keeps_its_other_words(write, read):
+    assert read(write("a", "Привет дорогой друг".encode()[:-1])) == {"a": "привет дорогой дру"}
+
+
 def test_bytes_that_no_encoding_fits_are_reported_by_file(write, read, monkeypatch, caplog):
     monkeypatch.setattr("chardet.detect", lambda _: {"encoding": None})
     assert read(write("a.txt", b"red \x81 fox")) == {"a.txt": "red fox"}
@@ -179,7 +254,7 @@ def test_bytes_that_no_encoding_fits_are_reported_by_file(write, read, monkeypat
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_long_files_and_lines_stream(ending, encoding, write, read, monkeypatch):
     monkeypatch.setattr(streams, "HEAD_BYTES", 300)
-    for module in (streams, decoding):
+    for module in (streams, parts):
         monkeypatch.setattr(module, "BLOCK_BYTES", 101)
     lines = [
         "one",

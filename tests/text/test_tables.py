@@ -50,6 +50,21 @@ FILES = {
     "blank-rows.csv": lambda: delimited([HEADER, (), ROWS[0], ("", " ", ""), *ROWS[1:], ()]),
     "capitals.csv": lambda: delimited([("ID", " Text ", "YEAR"), *ROWS]),
     "short-rows.csv": lambda: delimited([HEADER, *ROWS[:2], ROWS[2][:2]]),
+    "totals.csv": lambda: delimited([HEADER, *ROWS, ("Grand Total:", "", "$3,999.00")]),
+    "units.csv": lambda: delimited([HEADER, ("", "", "(AD)"), *ROWS]),
+    "joined.csv": lambda: delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "fenced.csv": lambda: f"```csv\n{delimited()}```\n",
+    "qualtrics.csv": lambda: delimited(
+        [HEADER, ("Response ID", "Tell us more", "Year?"), ['{"ImportId":"a"}'] * 3, *ROWS]
+    ),
+    "surveymonkey.csv": lambda: delimited([HEADER, ("", "Open-Ended Response", "Response"), *ROWS]),
+    "unicode.txt": lambda: delimited(delimiter="\t").encode("utf-16"),
+    "web.xls": lambda: delimited(delimiter="\t"),
+    "part-0": lambda: "\n".join(map(json.dumps, RECORDS)),
+    "fenced.json": lambda: f"```json\n{json.dumps(RECORDS)}\n```",
+    "nested.json": lambda: json.dumps({"took": 1, "hits": {"tags": [{"a": 1}], "hits": RECORDS}}),
+    "split.json": lambda: json.dumps({"columns": HEADER, "index": [0, 1, 2], "data": ROWS}),
+    "by-id.json": lambda: json.dumps({a: {"text": b, "year": c} for a, b, c in ROWS}),
     "tabs.tsv.gz": lambda: gzip.compress(delimited(delimiter="\t").encode()),
     "lines.jsonl": lambda: "\n\n".join(map(json.dumps, RECORDS)),
     "lines.json": lambda: "\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
@@ -188,6 +203,45 @@ def test_cells_are_as_typed(write, corpus_of):
 def test_a_bad_table_is_named(name, content, message, write, read):
     with pytest.raises(LdaError, match=message):
         read(write(name, content))
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ({"a.txt": "red", "b.txt": "blue"}, ["red", "blue"]),
+        ({"texts": ["red", "blue"]}, ["red", "blue"]),
+        (
+            {"body": "a red fox ran", "authors": [{"name": "Ann Brown of the Long Name"}]},
+            ["a red fox ran"],
+        ),
+        ({"name": "Us", "messages": [{"text": ["a", {"type": "bold", "text": "b"}]}]}, ["a b"]),
+        (
+            {"data": {"children": [{"data": {"post": {"said": "a red fox"}, "n": 1}}]}},
+            ["a red fox"],
+        ),
+        ([{"chat": [{"role": "user", "content": "red fox"}]}], ["red fox"]),
+    ],
+)
+def test_shapes_of_json(value, expected, write, read):
+    assert list(read(write("a.json", json.dumps(value))).values()) == expected
+
+
+def test_a_row_that_only_looks_like_an_extra_stays(write, read):
+    rows = "text,stars\nGood,n/a\nTotal,1\nBad,2\nTotal rubbish,1\nFine,3\n"
+    assert len(read(write("a.csv", rows))) == 5
+
+
+def test_a_folder_may_hold_tables_with_no_text(write, read, caplog):
+    write("in/a.txt", "red")
+    write("in/counts.csv", "year,count\n1999,3\n")
+    write("in/bare.csv", "1,2\n3,4\n")
+    write("in/one.csv", "n\n1\n")
+    write("in/about.csv", "file,title\na.txt,On the colour of a fox\n")
+    write("in/package.json", '{"name": "site", "version": 2}')
+    assert read("in") == {"a.txt": "red"}
+    assert "5 table with no text" in caplog.text
+    with pytest.raises(LdaError, match="no obvious column"):
+        read("in/counts.csv")
 
 
 def test_sheets_are_not_guessed_at(write, read):

@@ -15,7 +15,7 @@ from lda_cli.text.words import normalised
 pytestmark = pytest.mark.kernel
 
 PIECES = [
-    *"aB7 '’_-.,<>/@:&;=\"\n\u00ad\u0301\u200béİßﬁＡ北京コーกำहिंم٣😀",
+    *"aB7 '’_-.,<>/@:&;=\"\n\u00ad\u0301\u200béİßΣЯ\u094d½ﬁＡ北京コーกำहिंم٣😀",
     *["<br />", "<a href=", "http://", "www.", "&amp;", "&eacute;", "&lt;", "'s", "l'", "a.org"],
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text(max_size=30)
