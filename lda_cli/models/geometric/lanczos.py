@@ -155,9 +155,10 @@ class Lanczos:
             projected[recent:stop, first:stop] = along
             # Rounding adds about ε‖G‖ along the rest. While that is slight beside the block, it
             # is enough to clean every other block: the error cannot compound through a clean one.
+            # A restart discards the vectors that balanced that error, so it is no longer slight.
             squares, axes = np.linalg.eigh(gram)
             slight = squares[0] > max((projected.diagonal().max() / 300) ** 2, 0.02 * squares[-1])
-            cleaned = not (cleaned and slight and stop < size)
+            cleaned = not (cleaned and slight and stop < size and not kept)
             if cleaned:
                 along, link = self._clean(block, stop, rng)
                 projected[:stop, first:stop] += along

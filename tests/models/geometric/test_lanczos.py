@@ -78,6 +78,14 @@ def test_a_flat_spectrum_takes_several_cycles():
     assert solver.cycles > 1
 
 
+def test_the_basis_stays_orthogonal_after_a_restart_under_a_dominant_value():
+    solver = solver_for(np.diag(np.r_[12, np.linspace(2, 1, 1500)]), 120)
+    solver.cycle()
+    solver.cycle()
+    basis = solver.basis[:, : len(solver.values) + lanczos.BLOCK]
+    np.testing.assert_allclose(basis.T @ basis, np.eye(basis.shape[1]), atol=2e-5)
+
+
 def test_a_value_repeated_more_often_than_a_block_is_wide():
     assert_is_the_svd(np.diag(np.repeat([3, 2, 1], [40, 60, 400])), 50)
 
