@@ -124,6 +124,10 @@ class Strings(Sequence[str]):
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(list(map(len, encoded))))
 
     @classmethod
+    def blank(cls, count: int) -> Self:
+        return cls(np.zeros(0, np.uint8), np.zeros(count + 1, np.int64))
+
+    @classmethod
     def joined(cls, parts: Sequence["Strings"]) -> Self:
         data = np.concatenate([part.data for part in parts])
         return cls(data, offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])))
@@ -150,10 +154,6 @@ class Strings(Sequence[str]):
 
     def take(self, rows: Array | slice) -> Self:
         return type(self)(*take_ragged(self.data, self.offsets, rows))
-
-    def encoded(self) -> list[bytes]:
-        data = self.data.tobytes()
-        return [data[a:b] for a, b in pairwise(self.offsets.tolist())]
 
     @overload
     def __getitem__(self, index: int | np.integer[Any]) -> str: ...

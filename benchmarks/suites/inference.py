@@ -5,7 +5,9 @@ perplexity beside each rate measures the inference alone.
 """
 
 import shutil
+from collections.abc import Callable
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -40,11 +42,11 @@ def run(*filters: str) -> None:
 def _inference(case: str, corpus: Split, count: int, peer: str) -> None:
     observed, scored = zip(*halves(corpus), strict=True)
     words = [[corpus.vocabulary[word] for word in tokens] for tokens in observed]
-    theirs = inference_peers.peers()[peer](corpus, _topics(corpus, count), words)
+    theirs = _best(lambda: inference_peers.peers()[peer](corpus, _topics(corpus, count), words))
     phi, alpha = (np.ascontiguousarray(each, np.float32) for each in theirs.topics)
     documents, workers = Documents.of(observed, len(corpus.vocabulary)), Workers(2)
     frozen = FrozenTopics(phi, workers)  # no tool's time covers loading its model
-    seconds, ours = timed(lambda: frozen.infer(alpha, documents, workers))
+    seconds, ours = _best(lambda: timed(lambda: frozen.infer(alpha, documents, workers)))
 
     def perplexity(proportions: np.ndarray) -> float:
         logs = [
@@ -64,24 +66,25 @@ def _inference(case: str, corpus: Split, count: int, peer: str) -> None:
 
 def _commands(case: str, corpus: Split, count: int, text: Split) -> None:
     """`lda infer` from text to TSV, start-up included, against scikit-learn's transform alone."""
-    model = _model(corpus, count)
-    ours = run_lda("infer", model, text.train_file, *LINES)
-    theirs = inference_peers.infer_sklearn(corpus, _topics(corpus, count), text.train)
+    model, topics = _model(corpus, count), _topics(corpus, count)
+    ours = _best(lambda: run_lda("infer", model, text.train_file, *LINES))
+    theirs = _best(lambda: inference_peers.infer_sklearn(corpus, topics, text.train))
     show(
         case,
         infer_s=ours.seconds,
         peak_MiB=ours.peak_mib,
         scikit_learn_s=theirs.seconds,
         ratio=theirs.seconds / ours.seconds,
-        topics_s=min(run_lda("topics", model, "--format", "table").seconds for _ in range(3)),
+        topics_s=_best(lambda: run_lda("topics", model, "--format", "table")).seconds,
     )
 
 
 def _marginal(case: str, corpus: Split, count: int, particles: int) -> None:
     """Both are timed as whole processes; both perplexities are of MALLET's topics."""
-    seconds, total = inference_peers.mallet_marginal(corpus, count, particles)
+    seconds, total = _best(lambda: inference_peers.mallet_marginal(corpus, count, particles))
     method = "--method", "marginal", "--particles", particles
-    ours = run_lda("perplexity", _model(corpus, count), corpus.test_file, *LINES, *method)
+    arguments = "perplexity", _model(corpus, count), corpus.test_file, *LINES, *method
+    ours = _best(lambda: run_lda(*arguments))
     phi, alpha = inference_peers.mallet_model(corpus, count)[1]
     column = {word: index for index, word in enumerate(corpus.vocabulary)}
     documents = Documents.of([[column[w] for w in words] for words in corpus.test], len(column))
@@ -96,6 +99,12 @@ def _marginal(case: str, corpus: Split, count: int, particles: int) -> None:
         perplexity=float(np.exp(-logs.sum() / len(documents.tokens))),
         MALLET_perplexity=float(np.exp(-total / len(documents.tokens))),
     )
+
+
+def _best(run: Callable[[], tuple]) -> tuple:
+    """A result that starts with its seconds: the best of three, if it takes under two."""
+    first = run()
+    return first if first[0] > 2 else min(first, run(), run(), key=itemgetter(0))
 
 
 def _model(corpus: Split, count: int) -> Path:

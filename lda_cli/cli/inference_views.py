@@ -34,53 +34,54 @@ def _added_columns(batch: Inference) -> dict[str, Sequence[Any]]:
     }
 
 
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
 class InferenceRows:
     def __init__(self, fitted: TopicModel, file: BinaryIO, kind: str, workers: Workers) -> None:
         self._fitted, self._stream, self._workers = fitted, RowStream(file, kind), workers
         self._topics = [f"topic_{topic}" for topic in range(fitted.header.topics)]
         self._separator = DELIMITED[kind][0] if kind in DELIMITED else None
-        self._labels = Strings.of(self._separator or f',"{name}":' for name in self._topics)
+        before, after = self._stream.before, self._stream.after
+        if self._separator:
+            labels = [before, *[self._separator] * (2 + len(self._topics)), after]
+        else:
+            keys = (f',"{name}":' for name in ["unknown", *self._topics])
+            labels = [before + '{"id":"', '","tokens":', *keys, "}" + after]
+        self._labels = Strings.of(labels)
 
     def write(self, batches: Iterable[Inference]) -> None:
         for batch in batches:
             added = _added_columns(batch)
             if batch.words is not None:
                 added["words"] = self._spelt(batch.words, offsets_of(batch.tokens))
-            parts = zip(self._heads(batch), self._numbers(batch), self._tails(added, len(batch)))  # noqa: B905
+            tails = self._tails(added) if added else Strings.blank(len(batch))
             columns = chain(["id", "tokens", "unknown"], self._topics, added)
-            self._stream.write_lines(columns, list(map(b"".join, parts)))
+            self._stream.write_runs(columns, self._runs(batch, tails))
         self._stream.finish()
 
-    def _heads(self, batch: Inference) -> list[bytes]:
-        ids, quote = batch.ids, b"" if self._separator else b'"'
-        firsts = ids.data[ids.offsets[:-1][ids.offsets[:-1] < len(ids.data)]]
-        if PLAIN_IDS.fullmatch(ids.data.data) and firsts.tobytes().isalnum():
-            names = ids.encoded()
-        elif self._separator:
-            names = [self._stream.cells([name]) for name in ids]
-        else:
-            names, quote = list(map(msgspec.json.encode, ids)), b""
-        head = b'{"id":' + quote + b"%b" + quote + b',"tokens":%d,"unknown":%d'
-        if self._separator:
-            head = self._separator.join(["%b", "%d", "%d"]).encode()
-        rows = zip(names, batch.tokens.tolist(), batch.unknown.tolist(), strict=True)
-        return [head % row for row in rows]
-
-    def _numbers(self, batch: Inference) -> Iterator[bytes]:
-        values, labels = np.ascontiguousarray(batch.proportions, np.float32), self._labels
-        runs = self._workers.map(
-            lambda rows: formatted_rows(values[rows], labels.data, labels.offsets),
+    def _runs(self, batch: Inference, tails: Strings) -> list[memoryview]:
+        ids, counts = self._escaped(batch.ids), np.column_stack([batch.tokens, batch.unknown])
+        values = np.ascontiguousarray(batch.proportions, np.float32)
+        return self._workers.map(
+            lambda r: formatted_rows(ids[r], counts[r], values[r], tails[r], self._labels),
             row_runs(len(values), len(self._topics), NUMBERS_AT_A_TIME),
         )
-        return chain.from_iterable(runs)
 
-    def _tails(self, added: Mapping[str, Sequence[Any]], count: int) -> list[bytes]:
-        if not added:
-            return [b"" if self._separator else b"}"] * count
+    def _escaped(self, ids: Strings) -> Strings:
+        firsts = ids.data[ids.offsets[:-1][ids.offsets[:-1] < len(ids.data)]]
+        if PLAIN_IDS.fullmatch(ids.data.data) and firsts.tobytes().isalnum():
+            return ids
+        if self._separator:
+            return Strings.of(self._stream.cells([name]) for name in ids)
+        return Strings.of(_json(name)[1:-1] for name in ids)
+
+    def _tails(self, added: Mapping[str, Sequence[Any]]) -> Strings:
         rows = zip(*added.values(), strict=True)
         if self._separator:
-            return [self._stream.cells(["", *row]) for row in rows]
-        return [b"," + msgspec.json.encode(dict(zip(added, row, strict=True)))[1:] for row in rows]
+            return Strings.of(self._stream.cells(["", *row]) for row in rows)
+        return Strings.of("," + _json(dict(zip(added, row, strict=True)))[1:-1] for row in rows)
 
     def _spelt(self, labelled: Ints, offsets: Longs) -> list[str] | list[msgspec.Raw]:
         """Each document's tokens with their topics."""
@@ -89,7 +90,7 @@ class InferenceRows:
         texts = Strings(pieces.data, pieces.offsets[2 * offsets])
         if self._separator:
             return [text[:-1] for text in texts]
-        return [msgspec.Raw(b"[%b]" % text[:-1]) for text in texts.encoded()]
+        return [msgspec.Raw(f"[{text[:-1]}]") for text in texts]
 
     @cached_property
     def _pieces(self) -> Strings:
@@ -97,7 +98,7 @@ class InferenceRows:
         words, topics = self._fitted.vocabulary.words, range(len(self._topics))
         if self._separator:
             return Strings.joined([words, Strings.of(f"/{topic} " for topic in topics)])
-        starts = ['{"word":' + msgspec.json.encode(word).decode() for word in words]
+        starts = ['{"word":' + _json(word) for word in words]
         return Strings.of([*starts, *(f',"topic":{topic}}},' for topic in topics)])
 
 

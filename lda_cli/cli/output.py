@@ -85,31 +85,34 @@ class RowStream:
     """Writes rows a batch at a time, in any format but the table."""
 
     def __init__(self, file: BinaryIO, kind: str) -> None:
-        self.file, self.kind, self._started = file, kind, False
+        self._file, self._kind, self._started = file, kind, False
+        self.before, self.after = (",\n", "") if kind == "json" else ("", "\n")
+        """What goes around each row."""
 
     def write(self, rows: Sequence[Row]) -> None:
-        if self.kind in DELIMITED:
+        if self._kind in DELIMITED:
             lines = [self.cells(row.values()) for row in rows]
         else:
-            lines = list(map(msgspec.json.encode, rows))
+            lines = [msgspec.json.encode(row).decode() for row in rows]
         if rows:
-            self.write_lines(rows[0], lines)
+            text = self.before + (self.after + self.before).join(lines) + self.after
+            self.write_runs(rows[0], [memoryview(text.encode())])
 
-    def write_lines(self, columns: Iterable[str], lines: Sequence[bytes]) -> None:
-        """Rows that are already text, without their line ends."""
-        if self.kind != "json":
-            header = [self.cells(columns)] if self.kind in DELIMITED and not self._started else []
-            self.file.write(b"\n".join([*header, *lines, b""]))
+    def write_runs(self, columns: Iterable[str], runs: list[memoryview]) -> None:
+        """Runs of rows that are already text."""
+        if not self._started and self._kind in DELIMITED:
+            self._file.write(f"{self.cells(columns)}\n".encode())
             self._started = True
-        elif lines:
-            self.file.write((b",\n" if self._started else b"[\n") + b",\n".join(lines))
-            self._started = True
-        self.file.flush()
+        elif not self._started and self._kind == "json" and runs:
+            self._file.write(b"[")
+            self._started, runs = True, [runs[0][1:], *runs[1:]]
+        self._file.writelines(runs)
+        self._file.flush()
 
-    def cells(self, values: Iterable[Any]) -> bytes:
-        separator, cell = DELIMITED[self.kind]
-        return separator.join([cell(cell_text(value, 7)) for value in values]).encode()
+    def cells(self, values: Iterable[Any]) -> str:
+        separator, cell = DELIMITED[self._kind]
+        return separator.join([cell(v) if isinstance(v, str) else cell_text(v, 7) for v in values])
 
     def finish(self) -> None:
-        if self.kind == "json":
-            self.file.write(b"\n]\n" if self._started else b"[]\n")
+        if self._kind == "json":
+            self._file.write(b"\n]\n" if self._started else b"[]\n")

@@ -1,6 +1,5 @@
 """`lda perplexity`."""
 
-import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -128,17 +127,19 @@ def _table(scores: Mapping[str, Any]) -> Table:
 
 
 def _rows(scores: "DocumentScores") -> list[Row]:
+    logs, perplexities = scores.log_likelihoods.round(6), scores.perplexities.round(6)
+    columns = scores.tokens, scores.unknown, scores.scored, logs, perplexities, scores.trained_on
     return [
         {
             "id": name,
             "tokens": tokens,
             "unknown": unknown,
             "scored": scored,
-            "log_likelihood": round(log, 6),
-            "perplexity": round(math.exp(-log / scored), 6) if scored else None,
+            "log_likelihood": log,
+            "perplexity": perplexity if scored else None,
             "in_training": int(seen),
         }
-        for name, tokens, unknown, scored, log, seen in zip(
-            scores.ids, *(column.tolist() for column in scores[1:]), strict=True
+        for name, tokens, unknown, scored, log, perplexity, seen in zip(
+            scores.ids, *(column.tolist() for column in columns), strict=True
         )
     ]

@@ -12,6 +12,8 @@ from lda_cli.files.cells import printable
 Row = Mapping[str, Any]
 GAP = "  "
 NARROWEST = 8
+WIDEST = 100
+"""In a file nothing is wrapped, and a cell that is wider than this sticks out."""
 # From the 256 colours: told apart easily, and legible on dark and light backgrounds.
 TOPIC_COLOURS = (33, 208, 34, 197, 135, 37, 136, 205, 64, 69, 166, 30)
 _STYLE_CODE = re.compile("\x1b\\[[0-9;]*m")
@@ -27,6 +29,8 @@ def topic_style(topic: int) -> str:
 
 
 def cell_text(value: Any, digits: int) -> str:
+    if type(value) is int:  # by far the commonest
+        return str(value)
     if isinstance(value, float):
         return f"{value:.{digits}g}" if abs(value) < 10 ** (digits - 1) else f"{value:.1f}"
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
@@ -93,7 +97,9 @@ class Table:
         ]
         if screen.width:
             _narrow(widths, numeric, screen.width)
-        lines = [_side_by_side(row, widths, numeric) for row in rows]
+        else:
+            widths = [min(width, WIDEST) for width in widths]
+        lines = [_side_by_side(row, widths, numeric, bool(screen.width)) for row in rows]
         if self.header and names:
             lines.insert(1, ["─" * (sum(widths) + len(GAP) * (len(widths) - 1))])
         note = screen.paragraphs(["", Styled([(self.note, "dim")])]) if self.note else b""
@@ -108,15 +114,20 @@ class Table:
 def _narrow(widths: list[int], numeric: list[bool], room: int) -> None:
     """Takes from the widest columns of text until the table fits. Numbers are never broken."""
     texts = [column for column, is_number in enumerate(numeric) if not is_number]
+    for column in texts:
+        widths[column] = min(widths[column], max(room, NARROWEST))
     for _ in range(sum(widths) + len(GAP) * (len(widths) - 1) - room if texts else 0):
         widest = max(texts, key=widths.__getitem__)
         widths[widest] -= widths[widest] > NARROWEST
 
 
-def _side_by_side(cells: list[str], widths: list[int], numeric: list[bool]) -> list[str]:
+def _side_by_side(
+    cells: list[str], widths: list[int], numeric: list[bool], wraps: bool
+) -> list[str]:
     columns = []
     for cell, width, is_number in zip(cells, widths, numeric, strict=True):
-        padded = [(" " * (width - _width(line)), line) for line in _lines(cell, width)]
+        lines = _lines(cell, width if wraps else None)
+        padded = [(" " * (width - _width(line)), line) for line in lines]
         columns.append([pad + line if is_number else line + pad for pad, line in padded])
     return [
         GAP.join([part or " " * width for part, width in zip(parts, widths, strict=True)])

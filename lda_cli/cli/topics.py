@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from lda_cli.cli.options import command_with, model_argument
-from lda_cli.cli.output import chosen_format, names_option, output_options, write_rows
+from lda_cli.cli.output import DELIMITED, chosen_format, names_option, output_options, write_rows
 from lda_cli.config.config import Config
 from lda_cli.errors import UsageError
 from lda_cli.files.outputs import claim_output
@@ -88,7 +88,7 @@ def command(
             view: views.View = views.ByField(fitted, topics, by)
         else:
             view = (views.Timeline if choices["timeline"] else views.View)(fitted, topics)
-        rows = view.topics if kind == "jsonl" else view.rows()
+        rows = view.rows() if kind in DELIMITED else view.topics
         write_rows(rows, output, kind, {"topics": view.topics}, view.table)
 
 

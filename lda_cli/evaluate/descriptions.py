@@ -1,7 +1,8 @@
 """Topics as plain data, with whatever the model's abilities add."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any, get_args
 
 import numpy as np
@@ -127,11 +128,15 @@ class Describer:
         return top_words(weights, self.top, self.rank, frequencies, self.balance, ids)
 
     def _words(self, numbers: Array, **weights: Floats) -> list[dict[str, Any]]:
-        words = self.fitted.vocabulary.words
-        return [
-            {"word": words[word], **{name: _short(row[word]) for name, row in weights.items()}}
-            for word in numbers.tolist()
-        ]
+        found: list[dict[str, Any]] = [{"word": self._spelt(word)} for word in numbers.tolist()]
+        for name, row in weights.items():
+            for entry, weight in zip(found, row[numbers], strict=True):
+                entry[name] = _short(weight)
+        return found
+
+    @cached_property
+    def _spelt(self) -> Callable[[int], str]:
+        return cache(self.fitted.vocabulary.words.__getitem__)
 
     def _coefficients(self, topic: int) -> dict[str, Any]:
         model = self.fitted.model

@@ -38,6 +38,10 @@ class DocumentScores(NamedTuple):
     log_likelihoods: Doubles
     trained_on: Array
 
+    @property
+    def perplexities(self) -> Doubles:
+        return np.exp(-self.log_likelihoods / np.maximum(self.scored, 1))
+
 
 def halves(documents: Documents, seed: int = 0) -> tuple[Documents, Documents]:
     """The observed and the scored half of each document, chosen at random by its own tokens."""

@@ -1,6 +1,6 @@
 """CSV tables for a spreadsheet."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 import numpy as np
@@ -16,11 +16,11 @@ from lda_cli.parallel.workers import row_runs
 TOP_WORDS = 20
 
 
-def lines(starts: Iterable[str], numbers: Array, separator: str) -> Iterator[bytes]:
+def lines(starts: Iterable[str], numbers: Array, separator: str) -> list[memoryview]:
     """Each of `starts`, followed by its row of `numbers`."""
-    labels = Strings.of([separator] * numbers.shape[1])
-    rows = formatted_rows(np.ascontiguousarray(numbers, np.float32), labels.data, labels.offsets)
-    return (b"%b%b\n" % (start.encode(), row) for start, row in zip(starts, rows, strict=True))
+    labels = Strings.of(["", *[separator] * numbers.shape[1], "\n"])
+    cells = np.empty((len(numbers), 0), np.int64), np.ascontiguousarray(numbers, np.float32)
+    return [formatted_rows(Strings.of(starts), *cells, Strings.blank(len(numbers)), labels)]
 
 
 def write_topics(subject: Subject, file: BinaryIO) -> None:

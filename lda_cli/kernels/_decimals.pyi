@@ -1,3 +1,5 @@
-from lda_cli.arrays import Array, Floats, Longs
+from lda_cli.arrays import Floats, Longs, Strings
 
-def formatted_rows(values: Floats, labels: Array, label_offsets: Longs) -> list[bytes]: ...
+def formatted_rows(
+    heads: Strings, counts: Longs, values: Floats, tails: Strings, labels: Strings
+) -> memoryview: ...

@@ -19,30 +19,59 @@ cdef double[::1] POWERS = 10.0 ** np.arange(LOWEST, 60)
 cdef uint32_t[::1] QUADS = np.indices((10,) * 4, np.uint8).reshape(4, -1).T.copy().view("<u4")[:, 0]
 cdef uint64_t ZEROS = 0x3030303030303030
 
+cdef struct Texts:
+    const uint8_t *data
+    const int64_t *offsets
 
-def formatted_rows(
-    const float[:, ::1] values, const uint8_t[::1] labels, const int64_t[::1] label_offsets
-):
-    """Each row of finite `values` as bytes, with label k before number k."""
-    cdef Py_ssize_t rows = values.shape[0], columns = values.shape[1], row, column, size
-    cdef uint8_t[::1] text = np.empty(rows * (columns * WIDEST + labels.shape[0]) + 1, np.uint8)
-    cdef int64_t[::1] ends = np.zeros(rows + 1, np.int64)
+
+def formatted_rows(heads, const int64_t[:, ::1] counts, const float[:, ::1] values, tails, labels):
+    """The bytes of each row's head, `counts`, finite `values` and tail, one row after another.
+
+    `heads`, `tails` and `labels` are `Strings`. A label goes before each cell and after the last.
+    """
+    cdef Py_ssize_t rows = values.shape[0], wholes = counts.shape[1], row, column
+    cdef Py_ssize_t widest = (wholes + values.shape[1]) * WIDEST + len(labels.data)
+    text = np.empty(rows * widest + len(heads.data) + len(tails.data) + 1, np.uint8)
+    cdef uint8_t[::1] view = text
+    cdef Texts head = texts_of(heads), tail = texts_of(tails), label = texts_of(labels)
     cdef const double *powers = &POWERS[-LOWEST]
     cdef const uint32_t *quads = &QUADS[0]
-    cdef char *start = <char *>&text[0]
-    cdef char *out = start
+    cdef char *out = <char *>&view[0]
     with nogil:
         for row in range(rows):
-            for column in range(columns):
-                size = label_offsets[column + 1] - label_offsets[column]
-                if size == 1:
-                    out[0] = labels[label_offsets[column]]
-                elif size:
-                    memcpy(out, &labels[label_offsets[column]], size)
-                out += size
+            out = write_text(write_text(out, label, 0), head, row)
+            for column in range(wholes):
+                out = write_count(write_text(out, label, 1 + column), counts[row, column])
+            for column in range(values.shape[1]):
+                out = write_text(out, label, 1 + wholes + column)
                 out = write_number(out, values[row, column], powers, quads)
-            ends[row + 1] = out - start
-    return [start[ends[row]:ends[row + 1]] for row in range(rows)]
+            out = write_text(write_text(out, tail, row), label, 1 + wholes + values.shape[1])
+    return text[:out - <char *>&view[0]].data
+
+
+cdef Texts texts_of(strings):
+    cdef const uint8_t[::1] data = strings.data
+    cdef const int64_t[::1] offsets = strings.offsets
+    cdef Texts found = Texts(NULL, &offsets[0])
+    if data.shape[0]:
+        found.data = &data[0]
+    return found
+
+
+cdef inline char *write_text(char *out, Texts texts, Py_ssize_t index) noexcept nogil:
+    cdef int64_t start = texts.offsets[index], size = texts.offsets[index + 1] - start
+    if size == 1:
+        out[0] = texts.data[start]
+    elif size:
+        memcpy(out, texts.data + start, size)
+    return out + size
+
+
+cdef inline char *write_count(char *out, uint64_t count) noexcept nogil:
+    if count >= 10:
+        out = write_count(out, count // 10)
+    out[0] = ord("0") + count % 10
+    return out + 1
 
 
 cdef inline char *write_number(

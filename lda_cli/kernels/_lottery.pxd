@@ -29,11 +29,11 @@ cdef inline float fill(Lottery *lottery, const float *one, const float *other) n
 cdef inline int winner(const Lottery *lottery, float target) noexcept nogil:
     """The topic at `target`, which is from 0 to the total."""
     cdef int topic = count_bits(lane_bits(less(load(lottery.before + 1), splat(target))) & 0x7FFF)
-    topic = min(topic, lottery.n_topics - 1)
     cdef float remainder = target - lottery.before[topic]
-    cdef int half, left = (lottery.n_topics - topic + LANES - 1) // LANES
+    cdef int half, left = lottery.stride // LANES
     while left > 1:
         half = left >> 1
         topic += LANES * half * (lottery.sums[topic + LANES * (half - 1)] < remainder)
         left -= half
-    return topic
+    # Rounding can carry a draw onto the padding.
+    return topic if topic < lottery.n_topics else max(topic - LANES, 0)

@@ -84,7 +84,8 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
     cdef const float *ahead[TOGETHER]
     cdef floats totals[TOGETHER]
     cdef floats scales[TOGETHER]
-    cdef floats counts[TOGETHER]
+    cdef floats shares[TOGETHER]  # each scale times its count
+    cdef float counts[TOGETHER]
     cdef floats prior, expected, others, old, new
     cdef float *weights = document.weights
     cdef float *running = document.expected
@@ -93,7 +94,7 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
         for each in range(TOGETHER):
             # The last word fills up the last group, with a count of zero.
             rows[each] = document.table + document.words[min(start + each, last)] * stride
-            counts[each] = splat(document.counts[start + each] if start + each <= last else 0)
+            counts[each] = document.counts[start + each] if start + each <= last else 0
             totals[each] = splat(0)
             if first:
                 ahead[each] = (
@@ -101,6 +102,7 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
                 )
             else:
                 scales[each] = splat(document.scales[start + each])
+                shares[each] = splat(document.scales[start + each] * counts[each])
         topic = 0
         while topic < stride:
             prior = load(alpha + topic)
@@ -110,10 +112,10 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
                     prefetch(ahead[each] + topic)
                     new = prior
                 else:
-                    old = multiply(load(weights + each * stride + topic), scales[each])
-                    others = subtract(others, multiply(old, counts[each]))
+                    old = load(weights + each * stride + topic)
+                    others = subtract(others, multiply(old, shares[each]))
                     # Rounding can leave n_k − r_wk just below zero.
-                    new = add(prior, magnitude(subtract(expected, old)))
+                    new = add(prior, magnitude(subtract(expected, multiply(old, scales[each]))))
                 new = multiply(new, load(rows[each] + topic))
                 store(weights + each * stride + topic, new)
                 totals[each] = add(totals[each], new)
@@ -121,13 +123,13 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
             topic += LANES
         for each in range(TOGETHER):
             document.scales[start + each] = 1 / lane_sum(totals[each])
-            scales[each] = splat(document.scales[start + each])
+            shares[each] = splat(document.scales[start + each] * counts[each])
         topic = 0
         while topic < stride:
             expected = load(running + topic)
             for each in range(TOGETHER):
-                new = multiply(load(weights + each * stride + topic), scales[each])
-                expected = add(expected, multiply(new, counts[each]))
+                new = load(weights + each * stride + topic)
+                expected = add(expected, multiply(new, shares[each]))
             store(running + topic, magnitude(expected))
             topic += LANES
         start += TOGETHER

@@ -1,13 +1,27 @@
 # Sixteen particles, a lane each, with a row for each topic that any of them has drawn.
 from libc.stdint cimport int32_t, int64_t, uint16_t
 
-from lda_cli.kernels._lookahead cimport NO_GUESS, Hint, Lookahead
+from lda_cli.kernels._lookahead cimport MOST_HINTS, NO_GUESS, Hint, Lookahead
 from lda_cli.kernels._lottery cimport Lottery, winner
 from lda_cli.kernels._vector cimport (
-    LANES, add, add_ints, add_where_less, equal, floats, gather, ints, lane_bits, load, load_ints,
-    load_shorts, lowest_bit, multiply, splat, splat_int, store, store_ints, subtract_ints,
-    to_floats,
+    LANES, add, add_ints, add_where_less, bit_and, choose, equal, floats, ints, lane_bits, less,
+    load, load_ints, lowest_bit, multiply, splat, splat_int, store, store_ints, subtract,
+    subtract_ints, to_floats,
 )
+
+cdef extern from * nogil:
+    """
+    PRIMITIVE floats look_up(const float *table, ints places) {
+    #if WIDTH == 16
+        __m512 values = _mm512_loadu_ps(table);
+        RETURN_PARTS(floats, _mm512_permutexvar_ps((__m512i)places.part[0], values));
+    #else
+        #define LOOKED_UP(i) table[places.part[p][i]]
+        RETURN_PARTS(floats, ((float_part){EACH_LANE(LOOKED_UP)}));
+    #endif
+    }
+    """
+    floats look_up(const float *table, ints places)  # in a table of 16
 
 cdef struct Token:
     const float *word  # φ_kw
@@ -51,23 +65,29 @@ cdef inline void step(Swarm *swarm, const Token *token, floats draws, float *sum
 
 cdef inline void take_back(Swarm *swarm, const Token *token, double *owed) noexcept nogil:
     """Takes a token's hints and guess out of the rows. `owed` is their factor in each weight."""
-    cdef uint16_t levels[LANES]
+    cdef const Hint *present[MOST_HINTS]
     cdef float factors[LANES]
-    cdef int each, lane, cell
-    cdef floats excess
-    cdef ints counts
+    cdef int each, lane, cell, n_present = 0
+    cdef floats excess, beyond
+    cdef ints counts, within
     for lane in range(LANES):
         owed[lane] = 1
     for each in range(token.n_hints):
-        if cell := swarm.rows[token.hints[each].topic] * LANES:
-            for lane in range(LANES):
-                levels[lane] = min(swarm.counts[cell + lane], LANES - 1)
-            excess = gather(token.hints[each].excess, levels)
-            counts = subtract_ints(load_ints(swarm.counts + cell), load_shorts(levels))
-            store(swarm.excess + cell, add(excess, to_floats(counts)))
-            store(factors, add(splat(1), multiply(splat(token.hints[each].strength), excess)))
-            for lane in range(LANES):
-                owed[lane] *= factors[lane]
+        present[n_present] = token.hints + each
+        n_present += swarm.rows[token.hints[each].topic] != 0
+    for each in range(n_present):
+        cell = swarm.rows[present[each].topic] * LANES
+        counts = load_ints(swarm.counts + cell)
+        within = less(to_floats(counts), splat(LANES))
+        excess = choose(
+            within, look_up(present[each].excess, bit_and(counts, within)),
+            splat(present[each].excess[LANES - 1]),
+        )
+        beyond = choose(within, splat(0), subtract(to_floats(counts), splat(LANES - 1)))
+        store(swarm.excess + cell, add(excess, beyond))
+        store(factors, add(splat(1), multiply(splat(present[each].strength), excess)))
+        for lane in range(LANES):
+            owed[lane] *= factors[lane]
     if token.guess != NO_GUESS:
         cell = swarm.rows[token.guess] * LANES
         counts = subtract_ints(load_ints(swarm.counts + cell), splat_int(1))
@@ -107,16 +127,20 @@ cdef inline void draw(
     cdef float places[LANES]
     cdef int64_t pair
     cdef int lane, cell, count, level
-    cdef unsigned int shared
+    cdef unsigned int shared, left
     for pair in range(swarm.size // 2):
         even = add_where_less(even, one, load(sums + 2 * pair * LANES), targets)
         odd = add_where_less(odd, one, load(sums + (2 * pair + 1) * LANES), targets)
     store_ints(rows, add_ints(even, odd))
     store(places, targets)
     shared = lane_bits(equal(load_ints(rows), splat_int(0))) & ((1 << swarm.live) - 1)
+    # In two loops, so that the searches overlap.
+    left = shared
+    while left:
+        rows[lowest_bit(left)] = winner(token.shared, places[lowest_bit(left)])
+        left &= left - 1
     while shared:
-        lane = lowest_bit(shared)
-        rows[lane] = row_for(swarm, winner(token.shared, places[lane]))
+        rows[lowest_bit(shared)] = row_for(swarm, rows[lowest_bit(shared)])
         shared &= shared - 1
     for lane in range(swarm.live):
         cell = rows[lane] * LANES + lane

@@ -8,9 +8,20 @@ pytestmark = pytest.mark.kernel
 
 
 def spelt(values):
-    label = Strings.of([""])
-    column = np.array(values, np.float32)[:, None]
-    return [row.decode() for row in formatted_rows(column, label.data, label.offsets)]
+    column, blank = np.array(values, np.float32)[:, None], Strings.blank(len(values))
+    counts = np.empty((len(values), 0), np.int64)
+    return (
+        bytes(formatted_rows(blank, counts, column, blank, Strings.of(["", "", " "])))
+        .decode()
+        .split()
+    )
+
+
+def test_cells_go_between_their_labels():
+    counts, values = np.array([[0], [2**62]]), np.array([[0.5, 1], [2, 3]], np.float32)
+    heads, tails, labels = map(Strings.of, (["é", ""], ["", "!"], ["<", " n=", ",", ";", ">"]))
+    rows = formatted_rows(heads, counts, values, tails, labels)
+    assert bytes(rows).decode() == f"<é n=0,0.5;1>< n={2**62},2;3!>"
 
 
 def test_spelling():
