@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Literal, Self
 
 import msgspec
@@ -159,4 +159,5 @@ def _lemmatizer(code: str) -> Callable[[str], str]:
     except ValueError:
         name = LANGUAGES.get(code, code).title()
         raise UsageError(f"there are no lemmas for {name}; leave out --lemmas") from None
-    return lambda word: lemmatize(word, language).lower() if word else word
+    # A fit asks once to choose its words and again to number them.
+    return lru_cache(1 << 19)(lambda word: lemmatize(word, language).lower() if word else word)

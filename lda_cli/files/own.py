@@ -14,6 +14,7 @@ _MARKED = re.compile(
     rb"|<\?xml.{0,800}?<dc:title>lda</dc:title>|\x89PNG.{0,100}?tEXtSoftware\0lda"
     rb'|\{\s*"(generator":\s*"lda"|topic_term_dists")'
     rb"|perplexity +[\d,.]+ [^\n]*\nunigram baseline|[^\n]{1,200}  tokens [\d,]+, unknown \d"
+    rb"|lda: (warning|error): |iteration 1\n|Read [\d,]+ \w+: [\d,]+ tokens of "
     rb"|PK\x03\x04.{26}(topic_word|vocabulary|doc_topic|ids|alpha|topic_term_dists)\.npy",
     re.DOTALL,
 )

@@ -57,6 +57,8 @@ cdef int64_t tag_end(const uint8_t *text, int64_t at, int64_t stop) noexcept nog
     cdef bint bare = False, valued = False
     cdef uint8_t quote
     stop = min(stop, at + LONGEST_TAG)
+    if at + 2 < stop and text[at + 1] == c'!':  # the word in <!DOCTYPE or <![CDATA[
+        return after(text, at + 2 + (text[at + 2] == c'['), stop, ALPHA)
     at += 2 if at + 1 < stop and (text[at + 1] == c'/' or text[at + 1] == c'?') else 1
     if at >= stop or not KINDS[text[at]] & ALPHA:
         return 0

@@ -34,13 +34,18 @@ def as_utf8(data: bytes, stream: Stream, reading: Reading, declared: str | None 
     rows = {row for row, line in enumerate(lines) if not is_utf8(line)}
     legacy = b"\n".join(line for row, line in enumerate(lines) if row in rows or line.isascii())
     found = UnicodeDammit(_telling(legacy), user_encodings=[declared or "utf-8"])
-    encoding = found.original_encoding or "utf-8"
+    encoding = as_meant(found.original_encoding or "utf-8")
     reading.encodings[encoding] += 1
     for row in rows:
         lines[row] = utf8(text := lines[row].decode(encoding, "replace"))
         if "\ufffd" in text:
             reading.garbled[stream.shown] = None
     return b"\n".join(lines)
+
+
+def as_meant(encoding: str) -> str:
+    """Text that claims to be Latin-1 has Windows's quotes and dashes, as browsers assume."""
+    return "cp1252" if encoding.lower() in ("iso-8859-1", "latin1", "latin-1") else encoding
 
 
 def _telling(data: bytes) -> bytes:

@@ -56,8 +56,8 @@ _STARTS = re.compile(
     rb"|(?P<binary>\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF)|(?P<rtf>{\\rtf)"
     rb"|(?P<container>" + re.escape(MAGIC) + rb")"
     rb"|(?P<html>(?:\xef\xbb\xbf)?\s{0,99}(?i:<!doctype html|<html[\s>]))"
-    rb"|(?P<mail>From \S+ +\w{3} \w{3} +\d.*\r?\n[\w-]+:|(?i:Return-Path|Received|Delivered-To): "
-    rb"|(?i:Message-ID|MIME-Version): .*\r?\n[\w-]+: )"
+    rb"|(?P<mail>From \S+ +\w{3} \w{3} +\d.*\n[\w-]+:"
+    rb"|(?i:(?:Return-Path|Received|Delivered-To|Message-ID|MIME-Version): (?:.+\n)+?From: .*@))"
 )
 _OFFICE = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|word/|xl/|ppt/|mimetype")
 _OFFICE_KIND = re.compile(

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from lda_cli.text.headers import DELIMITERS, TITLE_ROWS, Grid, header_row, known_names, under_header
+from lda_cli.text.extras import Grid
+from lda_cli.text.headers import DELIMITERS, TITLE_ROWS, header_row, known_names, under_header
 from lda_cli.text.lines import whole_lines
 from lda_cli.text.streams import BLOCK_BYTES, Stream, broken, needs_extra
 from lda_cli.text.tables import TEXT_NAMES, Rows, cell_text
@@ -67,6 +68,10 @@ def _chosen_sheet(
         known = set(map(folded, reading.settings.text_column or TEXT_NAMES))
         tops = {name: islice(sheets[name].iter_rows(), TITLE_ROWS) for name in names}
         found = [n for n in names if known & {folded(str(c)) for row in tops[n] for c in row}]
+        if not reading.settings.text_column:  # or a short key with a description might pass
+            found = [
+                n for n in found if 2 * sheets[n].height >= max(sheets[m].height for m in names)
+            ]
     if len(found) != 1:
         raise UnreadableError(
             f"{stream.shown} has the sheets {few(names, 20)}; choose one with --sheet"
@@ -152,7 +157,8 @@ def _records(
             if delimiter == "\t":
                 rows.append(lines[used].rstrip("\n").split(delimiter))
             elif lines[used].count('"') % 2 == 0:
-                rows.append(next(csv.reader([lines[used]], delimiter=delimiter)))
+                loose = csv.reader([lines[used]], delimiter=delimiter, skipinitialspace=True)
+                rows.append(next(loose))
             else:
                 raise UnreadableError(
                     f"{stream.shown}, line {done + used + 1:,}: a quoted cell is not closed "

@@ -9,10 +9,10 @@ from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
 
-from lda_cli.text.decoding import as_utf8
+from lda_cli.text.decoding import as_meant, as_utf8
 from lda_cli.text.markup import html_text
 from lda_cli.text.streams import Stream, row_ids
-from lda_cli.text.texts import Reading, Texts, UnreadableError, folded, utf8
+from lda_cli.text.texts import Reading, Texts, folded, utf8
 
 _NEXT_MESSAGE = re.compile(rb"\n(?=From \S+ +\w{3} \w{3} +\d)")
 
@@ -44,7 +44,7 @@ def _messages(stream: Stream) -> Iterator[bytes]:
 def _document(content: bytes, stream: Stream, reading: Reading) -> Texts:
     def text(data: bytes, charset: str | None) -> str:
         with suppress(LookupError, ValueError):
-            return data.decode(reading.settings.encoding or charset or "utf-8")
+            return data.decode(reading.settings.encoding or as_meant(charset or "utf-8"))
         return as_utf8(data, stream, reading).decode()
 
     def header(name: str) -> str:
@@ -57,13 +57,9 @@ def _document(content: bytes, stream: Stream, reading: Reading) -> Texts:
                 return parsedate_to_datetime(str(value)).isoformat()
         return " ".join(str(value).split())
 
-    try:
-        message = message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"))
-        bodies = list(_bodies(message))
-    except RecursionError:
-        raise UnreadableError(f"{stream.shown} nests its parts too deep; remove it") from None
+    message = message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"))
     pieces = [header("subject")]
-    for part in bodies:
+    for part in _bodies(message):
         body = text(part.get_payload(decode=True) or b"", part.get_content_charset())  # type: ignore[arg-type]
         is_page = part.get_content_subtype() == "html"
         pieces.append(html_text(utf8(body), stream, reading) if is_page else body)

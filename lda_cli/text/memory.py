@@ -44,7 +44,9 @@ def _is_list(document: object) -> bool:
 
 def _joined(tokens: Sequence[str]) -> bytes:
     if _is_list(tokens) and all(isinstance(token, str) for token in tokens):
-        return utf8("\0".join(tokens))
+        text = "\0".join(tokens)
+        if text.count(" ") <= 3 * len(tokens):  # or it is a table's row
+            return utf8(text)
     raise _not_a_document(tokens)
 
 

@@ -15,6 +15,8 @@ from lda_cli.text.texts import Reading, UnreadableError, folded
 
 DEEPEST = 6
 """How far records and their fields are looked for inside objects."""
+MOST_NESTED = 100
+"""The objects in one object whose fields are columns; past that, its keys are likely ids."""
 _GAP = re.compile(r"(?:\s+|```\w*)*+")  # with the fence of a chat's answer
 _PARSER = json.JSONDecoder(strict=False)
 
@@ -23,7 +25,10 @@ def json_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
     """Any layout, whatever the file is called."""
     start = stream.start().lstrip()
     first_line = start.partition(b"\n")[0].rstrip()
-    if start.startswith(b"{") and (first_line.endswith(b"}") or b"\n" not in start):
+    is_record = start.startswith(b"{") and (first_line.endswith(b"}") or b"\n" not in start)
+    if is_record or (
+        start.startswith(b'["') and start[len(first_line) :].lstrip().startswith(b"[")
+    ):
         chunks = _lines(whole_lines(stream, reading), stream)
     else:
         chunks = _Values((part.decode() for part in line_parts(stream, reading)), stream).chunks()
@@ -42,18 +47,33 @@ def _wrapped(value: dict[str, Any], reading: Reading) -> list[Any] | None:
     for _ in range(DEEPEST):
         if (records := records_of(value)) is not None:
             return records
-        # A wrapper, such as {"data": [...], "next": 2}, has nearly all of its text in one place.
-        sizes = {name: len(cell_text(each)) for name, each in value.items()}
-        name = max(sizes, key=sizes.__getitem__, default="")
+        # A wrapper, such as {"data": [...], "next": 2}, has nearly all that it holds in one place.
+        name = max(value, key=lambda name: _size(value[name]), default="")
         inner = value.get(name)
-        is_records = isinstance(inner, list) and all(isinstance(each, dict) for each in inner)
-        if is_records or (isinstance(inner, list) and folded(name).endswith(("s", "data"))):
-            has_own = any(isinstance(value[n], str) and folded(n) in BODY_NAMES for n in value)
-            return None if has_own else inner
+        if isinstance(inner, list) and inner:
+            is_plural = isinstance(inner[0], dict) or folded(name).endswith(("s", "data"))
+            return inner if is_plural and not _has_own_text(value, inner[0]) else None
         if not isinstance(inner, dict):
             break
         value = inner
     return None
+
+
+def _size(value: Any) -> int:
+    """About its length as text."""
+    if isinstance(value, dict):
+        return sum(map(_size, value.values()))
+    if isinstance(value, list):
+        return len(value) * sum(map(_size, value[:20])) // max(len(value[:20]), 1)
+    return len(str(value))
+
+
+def _has_own_text(value: dict[str, Any], item: Any) -> bool:
+    """Whether an object is a document, and its list only something like its authors."""
+    texts = {folded(name): each for name, each in value.items() if isinstance(each, str)}
+    is_long = any(len(texts.get(name, "")) > 200 for name in TEXT_NAMES)
+    item_has_text = isinstance(item, dict) and _has_text_name(item)
+    return bool(texts.keys() & BODY_NAMES) or (is_long and not item_has_text)
 
 
 def records_of(table: Mapping[Any, Any]) -> list[Any] | None:
@@ -163,10 +183,11 @@ def record_rows(values: list[Any]) -> Rows:
 def _columns(records: list[Any], prefix: str, depth: int) -> Iterator[tuple[str, tuple[Any, Any]]]:
     """Each name, such as user.city, with the objects that hold it and its key in them."""
     kinds = {(key, type(value)) for record in records for key, value in record.items()}
-    for key in dict.fromkeys(chain.from_iterable(records)):
-        is_nested = depth and (key, dict) in kinds and len(kinds) < 2000
-        if (key, str) in kinds or not is_nested:
+    keys = dict.fromkeys(chain.from_iterable(records))
+    nested = set([key for key in keys if depth and (key, dict) in kinds][:MOST_NESTED])
+    for key in keys:
+        if (key, str) in kinds or key not in nested:
             yield f"{prefix}{key}", (records, key)
-        if is_nested:
+        if key in nested:
             inner = [each if type(each := record.get(key)) is dict else {} for record in records]
             yield from _columns(inner, f"{prefix}{key}.", depth - 1)

@@ -92,7 +92,7 @@ def _guarded(
     try:
         for last in read:
             yield last
-    except (UnreadableError, *READ_ERRORS) as error:
+    except (UnreadableError, RecursionError, *READ_ERRORS) as error:
         cause = error if isinstance(error, UnreadableError) else unreadable(shown, error)
         if not (found or reading.settings.skip_unreadable):
             raise LdaError(str(cause)) from None

@@ -105,6 +105,8 @@ class Stream:
             block = b"" if self.whole_in_head else self.read(BLOCK_BYTES)
 
     def whole(self) -> bytes:
+        if self.whole_in_head:
+            return self.head
         parts, size = [], 0
         if self.path and not self.depth and not self.piped:
             self.check_size(Path(self.path).stat().st_size)

@@ -122,9 +122,9 @@ def required(rows: Rows, name: str, stream: Stream, purpose: str) -> str:
 def _holds_no_text(rows: Rows, stream: Stream, reading: Reading) -> bool:
     """Whether a table has only numbers and labels, or tells about the files beside it."""
     named = {*TEXT_NAMES, *map(folded, [*reading.settings.text_column, *reading.usual_columns])}
-    if named.intersection(map(folded, rows.names)):
+    if named.intersection(map(folded, rows.names)) or len(rows.names) > MOST_COLUMNS:
         return False
-    columns = [rows.column(name)[:SAMPLE_ROWS] for name in rows.names[:MOST_COLUMNS]]
+    columns = [rows.column(name)[:SAMPLE_ROWS] for name in rows.names]
     if stream.path and not stream.depth and not reading.settings.text_column:
         files = (cells[0] for cells in columns if cells[0].endswith((".txt", ".pdf", ".docx")))
         if any(os.path.isfile(Path(stream.path).parent / name) for name in files):  # noqa: PTH113

@@ -4,7 +4,6 @@ A kernel cuts the bytes at ASCII spaces and punctuation and numbers the distinct
 are words as they stand; only the others go through Unicode's rules, once in a batch.
 """
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
@@ -179,6 +178,8 @@ def _plain_forms(pieces: Strings, settings: TextSettings) -> tuple[Strings, Arra
 @lru_cache(4096)
 def _decoded_entity(entity: bytes) -> bytes:
     """The character, padded to the entity's length on the side away from any tag that it opens."""
+    import html
+
     character = html.unescape(html.unescape(entity.decode())).encode()
     if len(character) > len(entity):
         return entity

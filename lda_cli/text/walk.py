@@ -69,6 +69,7 @@ def identity(path: str | Path | int) -> tuple[int, int]:
 
 def unreadable(shown: str, error: Exception) -> UnreadableError:
     cause = getattr(error, "strerror", None) or str(error)
+    cause = "its parts are nested too deep" if isinstance(error, RecursionError) else cause
     fixes: dict[type, str] = {
         PermissionError: "change its permissions",
         FileNotFoundError: "check the path",

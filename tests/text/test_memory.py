@@ -59,7 +59,9 @@ def test_strings_are_paths_only_if_all_are(write, read):
         read(["in/a.txt", "in/b.txt"])
 
 
-@pytest.mark.parametrize("source", [[[(0, 2)]], [["a"], "b"], [object()], 7])
+@pytest.mark.parametrize(
+    "source", [[[(0, 2)]], [["a"], "b"], [object()], 7, [("The red fox ran far away",)]]
+)
 def test_what_is_no_document_is_refused(source, read):
     with pytest.raises(UsageError, match="is not a"):
         read(source)

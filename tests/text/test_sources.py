@@ -100,6 +100,7 @@ FILES = {
     "a.eml": lambda: message("Red", "fox running", cte="base64"),
     "1585.host": lambda: message("Red", "<style>no</style>fox running", subtype="html"),
     "mac.md": lambda: "---\rtitle: no\r---\rRed fox running",
+    "old.html": lambda: b'<meta charset="iso-8859-1">Red\x85fox running',
     "renamed": word_file,
     "a.doc": lambda: "\x1b[1;32mRed\x1b[0m fox running",
 }

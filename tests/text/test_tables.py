@@ -51,6 +51,8 @@ FILES = {
     "capitals.csv": lambda: delimited([("ID", " Text ", "YEAR"), *ROWS]),
     "short-rows.csv": lambda: delimited([HEADER, *ROWS[:2], ROWS[2][:2]]),
     "totals.csv": lambda: delimited([HEADER, *ROWS, ("Grand Total:", "", "$3,999.00")]),
+    "noted.csv": lambda: delimited([HEADER, *ROWS, (), ("Source: our own survey", "", "")]),
+    "dos.csv": lambda: delimited() + "\x1a",
     "units.csv": lambda: delimited([HEADER, ("", "", "(AD)"), *ROWS]),
     "joined.csv": lambda: delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "fenced.csv": lambda: f"```csv\n{delimited()}```\n",
@@ -192,7 +194,7 @@ def test_cells_are_as_typed(write, corpus_of):
         ("a.jsonl", '{"text": "a"}\n{"text": b}\n', "a.jsonl, line 2: this is not JSON"),
         ("a.json", '[{"text": "a"},\n{"text": "b"}', "not closed"),
         ("a.json", "[" * 9 + '{"a":' * 5000, "too deep"),
-        ("a.jsonl", '["a", "b"]\n["c"]', "line 2.*more follows"),
+        ("a.json", '[{"text": "a"}]\n{"text": "c"}', "line 2.*more follows"),
         ("a.xlsx", "not a workbook", "a.xlsx cannot be read"),
         ("a.parquet", "not a table", "a.parquet cannot be read"),
         ("a.parquet", parquet_file().replace(b"three", b"th\xa4ee"), "a.parquet cannot be read"),
@@ -224,6 +226,33 @@ def test_a_bad_table_is_named(name, content, message, write, read):
 )
 def test_shapes_of_json(value, expected, write, read):
     assert list(read(write("a.json", json.dumps(value))).values()) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("forms.csv", "Time,Please tell us about your visit\n1/2/2024 10:00,a red fox ran\n"),
+        ("monkey.csv", "Who,Why?,Pick,\n,Open-Ended Response,Response,B\n1,a red fox ran,A,B\n"),
+        ("series.csv", "0\na red fox ran\n"),
+        ("typed.csv", 'n, text\n1, "a red, fox ran" \n'),
+        ("markdown.csv", "| n | text |\n|---|---|\n| 1 | a red fox ran |\n"),
+        ("tokens.jsonl", '["a", "red", "fox", "ran"]\n[]\n'),
+    ],
+)
+def test_headers_and_rows_as_tools_write_them(name, content, write, read):
+    assert read(write(name, content))[f"{name}:1"] == "a red fox ran"
+
+
+def test_a_sum_with_no_label_is_no_document(write, read):
+    rows = "n,text,cost\n1,a,2.5\n2,b,1\n3,c,4\n4,,\n"
+    assert list(read(write("a.csv", rows + ",,7.5\n")).values()) == ["a", "b", "c", ""]
+    assert len(read(write("a.csv", rows + ",,5\n"))) == 5
+
+
+def test_a_short_key_is_not_taken_for_the_data(write, read):
+    sheets = [("Q1",), *[("red",)] * 9], [("name", "description"), ("Q1", "colour")]
+    with pytest.raises(LdaError, match="--sheet"):
+        read(write("a.xlsx", workbook(*sheets)))
 
 
 def test_a_row_that_only_looks_like_an_extra_stays(write, read):

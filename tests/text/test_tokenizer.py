@@ -45,6 +45,7 @@ def cut(text, **chosen):
         ("東京で猫とｺｰﾋｰ", "東京 で 猫 と コーヒー"),
         ("ฉันดื่มน้ำ", "ฉัน ดื่ม น้ำ"),
         ("one<br /><br/>two <a href='x y' hidden>three</a> &lt;p&gt;four", "one two three four"),
+        ("<!DOCTYPE><![CDATA[one]]>", "one"),
         ("if a<b and c>d", "if a b and c d"),
         ("see https://x.org/a?b=c, WWW.x.org (jo.e+f@mail.x.org) mailto:a@b.c now", "see now"),
         ("见http://x.cn/a北京 @name awww. nice", "见 北京 name awww nice"),
