@@ -18,8 +18,8 @@ from lda_cli.kernels._sweep cimport Block, Sweep
 from lda_cli.kernels._totals cimport reciprocal_totals
 from lda_cli.kernels._vector cimport (
     LANES, add, add_ints, add_where_less, bit_and, floats, ints, lane_numbers, load, load_ints,
-    load_shorts, multiply, multiply_ints, prefetch_to_write, shift_right, splat, splat_int, store,
-    store_ints, to_floats, transpose,
+    load_shorts, multiply, multiply_ints, prefetch, prefetch_to_write, shift_right, splat,
+    splat_int, store, store_ints, to_floats, transpose,
 )
 
 
@@ -37,6 +37,7 @@ ctypedef fused count_t:
 cdef enum:
     MOST_IN_FLIGHT = 32
     MOST_UNROLLED = 8
+    STREAM_AHEAD = 256
     BANKS = 4  # counters for each topic total, since adds to one counter wait for each other
 
 # Where the rows of a step's tokens start, in their block's part of each table.
@@ -128,7 +129,9 @@ cdef inline void locate(DenseSweep sweep, Block *block, int64_t start, Rows *row
     """Reads whole vectors of cells, for which the grid leaves room after its last."""
     cdef int64_t vector
     cdef ints cells, document, word
+    prefetch_to_write(block.topics + start + STREAM_AHEAD)
     for vector in range(MOST_IN_FLIGHT // LANES):
+        prefetch(block.cells + start + vector * LANES + STREAM_AHEAD)
         cells = load_ints(<const int32_t *>block.cells + start + vector * LANES)
         document = shift_right(cells, sweep.document_shift)
         document = bit_and(document, splat_int(sweep.document_mask))
@@ -141,12 +144,22 @@ cdef inline void count(
     count_t *documents, int32_t *words, int32_t *totals, const Rows *rows, const uint16_t *topics,
     int64_t live, int change,
 ) noexcept nogil:
-    cdef int64_t token, topic
-    for token in range(live):
-        topic = topics[token]
-        documents[rows.document[token] + topic] += change
-        words[rows.word[token] + topic] += change
-        totals[topic * BANKS + token % BANKS] += change
+    cdef int64_t group, bank, token
+    for group in range(live // BANKS):
+        for bank in range(BANKS):
+            token = group * BANKS + bank
+            count_token(documents, words, totals + bank, rows, token, topics[token], change)
+    for token in range(live // BANKS * BANKS, live):
+        count_token(documents, words, totals, rows, token, topics[token], change)
+
+
+cdef inline void count_token(
+    count_t *documents, int32_t *words, int32_t *bank, const Rows *rows, int64_t token,
+    int64_t topic, int change,
+) noexcept nogil:
+    documents[rows.document[token] + topic] += change
+    words[rows.word[token] + topic] += change
+    bank[topic * BANKS] += change
 
 
 cdef inline void sum_banks(const int32_t *banks, int64_t n_topics, int32_t *sums) noexcept nogil:

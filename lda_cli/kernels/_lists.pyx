@@ -5,10 +5,13 @@ import numpy as np
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t, uintptr_t
 
 from lda_cli.kernels._tally cimport tally_count
+from lda_cli.kernels._vector cimport LANES, count_bits
 
+from lda_cli.models.tables import on_cache_lines
 
-cdef extern from * nogil:
-    int lowest_bit "__builtin_ctzll"(uint64_t bits)
+ctypedef fused sum_t:
+    uint16_t
+    uint32_t
 
 
 cdef class CountLists:
@@ -16,63 +19,77 @@ cdef class CountLists:
 
     def __init__(self, sizes, int n_topics):
         self.n_topics = n_topics
-        self.starts = np.r_[0, np.cumsum(np.minimum(sizes, n_topics) // CHUNK + 1)].astype(np.int64)
-        self.chunks = np.zeros((self.starts[len(sizes)], sizeof(Chunk)), np.uint8)
-        self.lengths = np.zeros(len(sizes), np.int32)
-        self.table.chunks = <Chunk *><uintptr_t>self.chunks.ctypes.data
+        vectors = np.minimum(sizes, n_topics).astype(np.int64) // LANES + 1
+        self.starts = np.r_[0, np.cumsum(vectors * LANES)]
+        self.ends = np.empty(len(sizes), np.int64)
+        self.topics = on_cache_lines(np.empty, 1, self.starts[len(sizes)], np.uint16)[0]
+        self.counts = on_cache_lines(np.empty, 1, self.starts[len(sizes)], np.int32)[0]
+        self.table.topics = <uint16_t *><uintptr_t>self.topics.ctypes.data
+        self.table.counts = <int32_t *><uintptr_t>self.counts.ctypes.data
         self.table.starts = <int64_t *><uintptr_t>self.starts.ctypes.data
-        self.table.lengths = <int32_t *><uintptr_t>self.lengths.ctypes.data
+        self.table.ends = <int64_t *><uintptr_t>self.ends.ctypes.data
 
     def clear(self):
-        self.lengths[:] = self.chunks[:] = 0
-        self.chunks.view(np.uint16)[:, :CHUNK] = self.n_topics
+        self.topics[:], self.counts[:] = self.n_topics, 0
+        self.ends[:] = self.starts[:len(self.ends)]
 
     def add(
         self, int64_t first, const uint32_t[::1] cells, const uint16_t[::1] topics, int shift,
         uint32_t mask,
     ):
         """Counts each token in the row, from `first`, that one field of its cell names."""
-        cdef Py_ssize_t position, number, place, length
-        cdef Chunk *row
+        cdef Table table = self.table
+        cdef Py_ssize_t position, row
         with nogil:
             for position in range(cells.shape[0]):
-                number = first + ((cells[position] >> shift) & mask)
-                row = self.table.chunks + self.table.starts[number]
-                length = self.table.lengths[number]
-                place = entry_for(row, length, topics[position])
-                count_at(row, place)[0] += 1
-                self.table.lengths[number] += place == length
+                row = first + ((cells[position] >> shift) & mask)
+                table.counts[entry_for(&table, row, topics[position])] += 1
 
     def sort(self, int64_t first, int64_t stop):
-        """Orders these rows by topic, so that the lists depend on the counts alone."""
-        cdef int32_t[::1] counts = np.zeros(self.n_topics, np.int32)
-        cdef uint64_t[::1] present = np.zeros(self.n_topics // 64 + 1, np.uint64)
-        cdef Py_ssize_t number, place, topic, part
-        cdef Chunk *row
+        """Orders these rows by topic, without zeros, so that they depend on the counts alone."""
+        cdef Py_ssize_t parts = self.n_topics // 64 + 1
+        cdef uint64_t[::1] present = np.zeros(parts, np.uint64)
+        cdef int32_t[::1] before = np.empty(parts, np.int32)
+        cdef int32_t[:, ::1] copy = np.empty((self.n_topics + 1, 2), np.int32)
+        cdef Table table = self.table
+        cdef Py_ssize_t row, entry, part, kept
+        cdef size_t topic
         with nogil:
-            for number in range(first, stop):
-                row = self.table.chunks + self.table.starts[number]
-                for place in range(self.table.lengths[number]):
-                    topic = topic_at(row, place)[0]
-                    counts[topic] = count_at(row, place)[0]
-                    present[topic // 64] |= <uint64_t>1 << (topic % 64)
-                place = 0
-                for part in range(present.shape[0]):
-                    while present[part]:
-                        topic = part * 64 + lowest_bit(present[part])
-                        present[part] &= present[part] - 1
-                        topic_at(row, place)[0], count_at(row, place)[0] = topic, counts[topic]
-                        place += 1
+            for row in range(first, stop):
+                kept = 0
+                for entry in range(table.starts[row], table.ends[row]):
+                    topic = table.topics[entry]
+                    present[topic // 64] |= <uint64_t>(table.counts[entry] > 0) << (topic % 64)
+                    copy[kept, 0], copy[kept, 1] = topic, table.counts[entry]
+                    kept += table.counts[entry] > 0
+                    table.topics[entry], table.counts[entry] = self.n_topics, 0
+                table.ends[row], kept = table.starts[row] + kept, 0
+                for part in range(parts):
+                    before[part] = kept
+                    kept += count_bits(present[part])
+                for part in range(kept):
+                    topic = copy[part, 0]
+                    entry = table.starts[row] + before[topic // 64]
+                    entry += count_bits(present[topic // 64] << 1 << (63 - topic % 64))
+                    table.topics[entry], table.counts[entry] = topic, copy[part, 1]
+                for part in range(parts):
+                    present[part] = 0
+
+    def add_to(self, int64_t first, int64_t stop, sum_t[:, ::1] sums):
+        """Adds these rows to the same rows of a dense table."""
+        cdef Py_ssize_t row, entry
+        with nogil:
+            for row in range(first, stop):
+                for entry in range(self.table.starts[row], self.table.ends[row]):
+                    sums[row, self.table.topics[entry]] += self.table.counts[entry]
 
     def tally(self, int64_t first, int64_t stop, int64_t[:, ::1] small, int64_t[::1] large):
         """As `_tally.tally_rows` does for dense rows."""
-        cdef Py_ssize_t number, place, listed = 0
-        cdef Chunk *row
+        cdef Py_ssize_t row, entry, listed = 0
         with nogil:
-            for number in range(first, stop):
-                row = self.table.chunks + self.table.starts[number]
-                for place in range(self.table.lengths[number]):
+            for row in range(first, stop):
+                for entry in range(self.table.starts[row], self.table.ends[row]):
                     listed = tally_count(
-                        topic_at(row, place)[0], count_at(row, place)[0], small, large, listed
+                        self.table.topics[entry], self.table.counts[entry], small, large, listed
                     )
         return listed

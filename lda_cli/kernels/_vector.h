@@ -48,10 +48,21 @@ PRIMITIVE ints splat_int(int32_t x) { RETURN_PARTS(ints, x + (int_part){0}); }
 #define SAME(i) i
 PRIMITIVE ints lane_numbers(void) { RETURN_PARTS(ints, (int_part){EACH_LANE(SAME)} + WIDTH * p); }
 
-/* Lane by lane, which measures no slower than the gather instructions. */
-#define GATHERED(i) table[places[WIDTH * p + i]]
+/* Four lanes at a time, which beats the gather instructions and needs few registers. */
+typedef float float_quad __attribute__((vector_size(16)));
+#define QUAD(q) ((float_quad){table[places[4 * (q)]], table[places[4 * (q) + 1]], \
+                              table[places[4 * (q) + 2]], table[places[4 * (q) + 3]]})
 PRIMITIVE floats gather(const float *table, const uint16_t *places) {
-    RETURN_PARTS(floats, ((float_part){EACH_LANE(GATHERED)}));
+    float_quad quads[4];
+    UNROLLED(q, 4) quads[q] = QUAD(q);
+#define OCTET(o) _mm256_set_m128(quads[2 * (o) + 1], quads[2 * (o)])
+#if WIDTH == 16
+    RETURN_PARTS(floats, _mm512_insertf32x8(_mm512_castps256_ps512(OCTET(0)), OCTET(1), 1));
+#elif WIDTH == 8
+    RETURN_PARTS(floats, OCTET(p));
+#else
+    RETURN_PARTS(floats, quads[p]);
+#endif
 }
 
 /* For a row that another core wrote last, this saves asking for it twice. */

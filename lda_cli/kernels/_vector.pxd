@@ -1,5 +1,5 @@
 # The primitives of _vector.h. A kernel that cimports from here is built once per CPU build.
-from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
 cdef extern from "_vector.h" nogil:
     enum: LANES
@@ -49,5 +49,5 @@ cdef extern from "_vector.h" nogil:
 
     void prefetch "__builtin_prefetch"(const void *address)
     void prefetch_to_write(const void *address)
-    int count_bits "__builtin_popcount"(uint32_t bits)
+    int count_bits "__builtin_popcountll"(uint64_t bits)
     int lowest_bit "__builtin_ctz"(uint32_t bits)

@@ -93,7 +93,7 @@ def chunks(offsets: Longs, size: int) -> list[slice]:
     """Runs of the pieces that `offsets` delimits, each about `size` items, or one larger piece."""
     weights = offsets + np.arange(len(offsets))  # so that empty pieces count too
     cuts = np.searchsorted(weights, np.arange(weights[0], weights[-1], size))
-    return [slice(a, b) for a, b in pairwise(np.unique(np.r_[cuts, len(offsets) - 1]).tolist())]
+    return [slice(a, b) for a, b in pairwise([*cuts.tolist(), len(offsets) - 1]) if a < b]
 
 
 def row_runs(rows: int, width: int, values: int | None = None) -> list[slice]:

@@ -114,15 +114,16 @@ class SparseCounts:
         workers.map(sort, self._grid.held)
 
     def add_to(self, document_sums: Array, word_sums: Array, workers: Workers) -> None:
-        self._grid.count_documents(self._topics, document_sums, workers)
-        self._grid.count_words(self._topics, word_sums, workers)
+        def add(group: int) -> None:
+            self._documents.add_to(*_ends(self._grid.document_rows(group)), document_sums)
+            self._words.add_to(*_ends(self._grid.word_rows_of(group)), word_sums)
+
+        workers.map(add, self._grid.held)
 
     def word_tables(self, group: int) -> list[Array]:
         lists, rows = self._words, self._grid.word_rows_of(group)
-        return [
-            lists.chunks[lists.starts[rows.start] : lists.starts[rows.stop]],
-            lists.lengths[rows],
-        ]
+        entries = slice(lists.starts[rows.start], lists.starts[rows.stop])
+        return [lists.topics[entries], lists.counts[entries], lists.ends[rows]]
 
     def tally_documents(self, group: int, small: Longs, large: Longs) -> int:
         return self._documents.tally(*_ends(self._grid.document_rows(group)), small, large)

@@ -13,7 +13,7 @@ from lda_cli.parallel.workers import Workers
 
 MOST_IN_FLIGHT = 32
 MOST_GROUPS = 1024
-FEWEST_SPARSE_TOPICS = 450
+FEWEST_SPARSE_TOPICS = 200
 BLOCK_TOKENS = 12_000
 """The fewest tokens that pay for setting a block up."""
 
