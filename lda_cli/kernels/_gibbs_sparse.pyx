@@ -257,6 +257,11 @@ cdef inline float pop(float **numbers) noexcept nogil:
     return numbers[0][0]
 
 
+cdef inline void start_draw(Draw *draw, floats weights, int first_candidate) noexcept nogil:
+    draw.weights, draw.places = weights, lane_numbers()
+    draw.candidates = add_ints(draw.places, splat_int(first_candidate))
+
+
 cdef inline void offer(Draw *draw, floats weights, float **numbers) noexcept nogil:
     """Each of the next places becomes its lane's candidate by its share of the weight so far."""
     draw.weights = add(draw.weights, weights)
@@ -284,11 +289,12 @@ cdef inline void weigh(Walk *walk, Walker *walker, float **numbers) noexcept nog
     cdef const uint16_t *topics = walk.minor.topics + walker.start
     cdef int32_t *counts = walk.minor.counts + walker.start
     cdef int64_t first = 0, last = walk.minor.ends[walker.row] - walker.start - 1
-    cdef ints others, own = splat_int(walker.topic), lanes = lane_numbers()
+    cdef ints others, own = splat_int(walker.topic)
     cdef floats coefficients
     # Rounding can leave a band just below 0, where the padding could become a candidate.
     cdef floats bands = from_bits(bit_and(to_bits(load(walker.bands)), splat_int(0x7FFFFFFF)))
-    cdef Draw draw = Draw(bands, subtract_ints(lanes, splat_int(LANES)), lanes)
+    cdef Draw draw
+    start_draw(&draw, bands, -LANES)
     while first <= last:
         others = add_ints(load_ints(counts + first), equal(load_shorts(topics + first), own))
         store_ints(counts + first, others)
@@ -321,8 +327,9 @@ cdef inline int64_t draw_from_band(
     Walk *walk, Walker *walker, int64_t band, float **numbers
 ) noexcept nogil:
     cdef int64_t first = band << walk.band_shift, topic = first
-    cdef Draw draw = Draw(splat(0), lane_numbers(), lane_numbers())
     cdef floats coefficients
+    cdef Draw draw
+    start_draw(&draw, splat(0), 0)
     while topic < min((band + 1) << walk.band_shift, walk.n_topics):
         coefficients = load(&walker.coefficients[topic])
         offer(&draw, multiply(load(walk.minor_prior + topic), coefficients), numbers)

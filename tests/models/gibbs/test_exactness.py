@@ -37,7 +37,7 @@ def test_six_tokens_visit_their_posterior(schedule):
     assert distance(visited(chain, alpha, 200_000), exact, 3) < 1.25
 
 
-@pytest.mark.parametrize("topics", [17, 40, 150])
+@pytest.mark.parametrize("topics", [17, 40, 150, 600])
 @pytest.mark.parametrize("schedule", EXACT)
 def test_rows_of_several_vectors_visit_their_posterior(schedule, topics):
     """Two tokens of one word in one document: only whether they agree, and on what, matters."""
