@@ -4,7 +4,7 @@ from libc.math cimport INFINITY, log, sqrtf
 from libc.stdint cimport int32_t, int64_t
 
 from lda_cli.kernels._rows cimport multiply_row
-from lda_cli.kernels._special cimport exponential, larger
+from lda_cli.kernels._special cimport exponential, row_maximum
 from lda_cli.kernels._vector cimport (
     LANES, add, choose, equal, floats, lane_bits, lane_sum, less, load, lowest_bit, multiply, splat,
     store, subtract, to_bits,
@@ -13,19 +13,11 @@ from lda_cli.kernels._vector cimport (
 
 cdef inline int32_t largest(const float *row, Py_ssize_t width) noexcept nogil:
     """The first position of the largest value."""
-    cdef floats best = load(row)
-    cdef float lanes[LANES]
-    cdef Py_ssize_t vector, lane, half = LANES // 2
+    cdef floats top = splat(row_maximum(row, width))
+    cdef Py_ssize_t vector
     cdef unsigned int found
-    for vector in range(1, width // LANES):
-        best = larger(best, load(row + vector * LANES))
-    store(lanes, best)
-    while half:
-        for lane in range(half):
-            lanes[lane] = max(lanes[lane], lanes[lane + half])
-        half //= 2
     for vector in range(width // LANES):
-        found = lane_bits(equal(to_bits(load(row + vector * LANES)), to_bits(splat(lanes[0]))))
+        found = lane_bits(equal(to_bits(load(row + vector * LANES)), to_bits(top)))
         if found:
             return vector * LANES + lowest_bit(found)
     return 0
@@ -61,7 +53,7 @@ def softmax_rows(float[:, ::1] scores, const float[::1] biases):
             values = &scores[row, 0]
             for cluster in range(width):
                 values[cluster] += biases[cluster]
-            peak, sums = values[largest(values, width)], splat(0)
+            peak, sums = row_maximum(values, width), splat(0)
             for vector in range(width // LANES):
                 raised = weight_of(subtract(load(values + vector * LANES), splat(peak)))
                 store(values + vector * LANES, raised)

@@ -12,7 +12,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from lda_cli.kernels._expect cimport Entries, entries_of, expect_row
 from lda_cli.kernels._special cimport (
-    digamma, digamma_rest, exponential, larger, log_gamma_rest, logarithm,
+    digamma, digamma_rest, exponential, larger, log_gamma_rest, logarithm, row_maximum,
 )
 from lda_cli.kernels._vector cimport (
     LANES, add, choose, floats, lane_sum, less, load, multiply, splat, store, subtract,
@@ -93,15 +93,9 @@ cdef inline floats unpadded(floats logs, const float *prior) noexcept nogil:
 
 cdef inline float exponentiate(float *logs, Py_ssize_t width) noexcept nogil:
     """Replaces logarithms by weights whose largest is 1. Returns the logarithm taken out."""
-    cdef float lanes[LANES]
-    cdef floats values = load(logs), raised
-    cdef Py_ssize_t vector, lane
-    for vector in range(1, width // LANES):
-        values = larger(values, load(logs + vector * LANES))
-    store(lanes, values)
-    cdef float top = lanes[0]
-    for lane in range(1, LANES):
-        top = max(top, lanes[lane])
+    cdef floats values, raised
+    cdef Py_ssize_t vector
+    cdef float top = row_maximum(logs, width)
     for vector in range(width // LANES):
         values = load(logs + vector * LANES)
         raised = exponential(larger(subtract(values, splat(top)), splat(LOG_FLOOR)))

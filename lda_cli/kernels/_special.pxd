@@ -1,12 +1,26 @@
 # Elementary and special functions on sixteen lanes, good to about 2e-7 and the same in every build.
 from lda_cli.kernels._vector cimport (
-    add, add_ints, bit_and, choose, divide, floats, from_bits, ints, less, multiply, shift_left,
-    shift_right, splat, splat_int, subtract, subtract_ints, to_bits, to_floats,
+    LANES, add, add_ints, bit_and, choose, divide, floats, from_bits, ints, less, load, multiply,
+    shift_left, shift_right, splat, splat_int, store, subtract, subtract_ints, to_bits, to_floats,
 )
 
 
 cdef inline floats larger(floats a, floats b) noexcept nogil:
     return choose(less(a, b), b, a)
+
+
+cdef inline float row_maximum(const float *row, Py_ssize_t width) noexcept nogil:
+    cdef floats best = load(row)
+    cdef float lanes[LANES]
+    cdef Py_ssize_t vector, lane, half = LANES // 2
+    for vector in range(1, width // LANES):
+        best = larger(best, load(row + vector * LANES))
+    store(lanes, best)
+    while half:
+        for lane in range(half):
+            lanes[lane] = max(lanes[lane], lanes[lane + half])
+        half //= 2
+    return lanes[0]
 
 
 cdef inline floats horner(floats higher, floats x, float coefficient) noexcept nogil:
