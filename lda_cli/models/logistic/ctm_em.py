@@ -77,9 +77,14 @@ class LaplaceEm(WarmedTrainer[CorrelatedSettings]):
         changes = _correlation(self._covariance) - before
         self._calm = self._calm + 1 if np.sqrt(np.mean(changes**2)) < SETTLED else 0
 
-        self._learn_topics()
         volume = -(logs / len(self._sample) + laplace.log_determinant) / 2
-        return (joint + volume * int(np.count_nonzero(documents.lengths))) / len(documents.tokens)
+        total = joint + volume * int(np.count_nonzero(documents.lengths))
+        objective = total / len(documents.tokens)
+        # A short document's mode is more even than its proportions, and topics fitted to such
+        # modes get worse. So they wait while the objective is below where it began.
+        if not self.trace or np.float32(objective) >= self.trace[0][1]:
+            self._learn_topics()
+        return objective
 
     def convergence(self) -> str | None:
         # The objective is no guide: it is nearly flat while topics and correlations still move.

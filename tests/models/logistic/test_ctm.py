@@ -47,6 +47,12 @@ def test_a_planted_covariance_is_recovered(truth, model):
     )
 
 
+def test_short_documents_do_not_spoil_the_topics_of_the_start():
+    documents = planted(12, words=600, documents=1500, length=6).documents
+    trainer = finished(ctm_em.LaplaceEm(task_for(documents, CorrelatedSettings(), 12)))
+    assert trainer.trace[-1][1] > trainer.trace[0][1] - 0.008
+
+
 def test_a_sample_of_the_documents_gives_much_the_same_prior(truth, model, monkeypatch):
     monkeypatch.setattr(ctm_em, "SAMPLED_DOCUMENTS", 600)
     np.testing.assert_allclose(fit(truth).correlation, model.correlation, atol=0.12)
