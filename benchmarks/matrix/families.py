@@ -4,7 +4,7 @@
 | --- | --- | --- |
 | small | the inaugural addresses, in passages | 13 |
 | large | the State of the Union addresses, in passages | 37 |
-| wide | the Daily Kos posts of the UCI collection | 230 |
+| wide | half of the Daily Kos posts of the UCI collection | 230 |
 | short | a third of the State of the Union addresses' sentences | 23 |
 | long | those addresses whole | 23 |
 
@@ -29,6 +29,7 @@ from lda_cli.models.base import Evolves, ScoresWords
 from lda_cli.models.registry import FAMILIES
 
 FIELDS = {"response": "year", "time": "year", "slice": "decade"}
+SHAPES = "wide", "short", "long"
 MOST_SCORED = 250
 SCORING_ALPHA = 0.1
 """Every tool's topics are scored under one prior, so that only the topics differ."""
@@ -48,7 +49,7 @@ def _posts() -> list[dict]:
     posts, numbers, counts = np.loadtxt(CORPORA / "bag-of-words/docword.kos.txt", int, skiprows=3).T
     ends = np.cumsum(np.bincount(posts, counts)[1:-1]).astype(int)
     texts = map(" ".join, np.split(words[np.repeat(numbers - 1, counts)], ends))
-    return [{"text": text, "year": 1900 + row // 100} for row, text in enumerate(texts)]
+    return [{"text": text, "year": 1900 + row // 100} for row, text in enumerate(texts)][::2]
 
 
 @dataclass
@@ -123,14 +124,16 @@ def fit_job(name: str, data: Input) -> Job:
         return f"perplexity {_perplexity(data, **result):.0f}"
 
     python = f"fit({table!r}, {out!r}, pretokenized=True, **{settings})"
+    routine = data.name not in SHAPES
     return Job(
         ["fit", table, "--pretokenized", "-o", out, *flags],
-        python if data.name in ("small", "large") else None,
+        python if routine else None,
         {
             peer: peer_command(family_peers, peer, table, data.topics, result)
             for peer, result in results.items()
         },
         score,
+        routine,
     )
 
 

@@ -53,6 +53,7 @@ def _job(size: str, kind: str) -> Job:
         ["tokenize", path, "-o", out, *["--lines"] * lines],
         f"tokenize({path!r}, {out!r}, lines={lines})",
         {"peer": peer_command(format_peers, path, kind)},
+        routine=size == "large",  # on the small input, the peer's time is its imports
     )
 
 

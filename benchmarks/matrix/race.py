@@ -10,7 +10,7 @@ from benchmarks.corpora import CACHE
 from benchmarks.harness import Process, run_lda, run_process, show
 
 FOLDER = CACHE / "matrix"
-PATIENCE = 4
+PATIENCE = 3
 """A peer is stopped once it has taken this many times as long as lda, and `LEAST_LIMIT`."""
 LEAST_LIMIT = 3.5
 OURS = "lda"
@@ -24,6 +24,8 @@ class Job:
     """Their command lines: empty if no other tool does the job, and None if it is not raced."""
     score: Callable[[str], str] | None = None
     """The quality of what `OURS` or a peer has left."""
+    routine: bool = True
+    """Whether its peers are worth their time in every run."""
 
 
 def peer_command(module: ModuleType, *arguments: object) -> tuple[object, ...]:
@@ -32,8 +34,9 @@ def peer_command(module: ModuleType, *arguments: object) -> tuple[object, ...]:
 
 @dataclass
 class Race:
-    alone: bool
-    patient: bool
+    alone: bool = False
+    thorough: bool = False
+    patient: bool = False
     _runs: dict[tuple, tuple[Process, float | None]] = field(default_factory=dict)
 
     def run(self, case: str, job: Job) -> None:
@@ -47,7 +50,8 @@ class Race:
             script = f"import lda_cli; from pathlib import PosixPath; lda_cli.{job.python}"
             python = run_process(sys.executable, "-c", script)
             figures["Python"] = f"{python.seconds:.2f} s, {python.peak_mib:.0f} MiB"
-        for name, command in job.peers.items() if job.peers and not self.alone else ():
+        raced = not self.alone and (job.routine or self.thorough)
+        for name, command in job.peers.items() if job.peers and raced else ():
             theirs, limit = self._peer(command, ours.seconds)
             stopped = math.isinf(theirs.seconds)
             figures[name] = f"over {limit:.1f} s" if stopped else described(name, theirs)

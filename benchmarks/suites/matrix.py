@@ -1,7 +1,8 @@
 """Every format, family and command as a whole process, beside the peers that do the same job.
 
 Filters: format, family or command; a name (pdf, ctm, report); an input (small, large, and for
-families also wide, short and long). `alone` leaves out the peers, and `patient` lets them finish.
+families also wide, short and long). `alone` leaves out the peers. `thorough` adds them for those
+three and for the small formats, and `patient` lets them finish; without these it takes six minutes.
 """
 
 from benchmarks.harness import wanted
@@ -10,8 +11,8 @@ from benchmarks.matrix.race import Race
 
 
 def run(*filters: str) -> None:
-    race = Race(alone="alone" in filters, patient="patient" in filters)
-    filters = tuple(set(filters) - {"alone", "patient"})
+    options = {name: name in filters for name in ("alone", "thorough", "patient")}
+    race, filters = Race(**options), tuple(set(filters) - set(options))
     for part in formats, families, commands:
         for case, job in part.cases():
             if wanted(case, filters):
