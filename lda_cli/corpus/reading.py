@@ -79,12 +79,12 @@ def read_batches(inputs: Inputs, workers: Workers) -> Iterator[Corpus]:
     yield from held
 
 
-def read_texts(inputs: Inputs, ids: Collection[str]) -> dict[str, str]:
+def read_texts(inputs: Inputs, ids: Collection[str], threads: int = 1) -> dict[str, str]:
     """The text of the documents or passages with these ids, where the inputs hold it.
 
     Corpus files and bags of words hold none. Warnings are left to the pass that read the tokens.
     """
-    intake, stored = Intake(inputs), _corpus_files(inputs)
+    intake, stored = Intake(inputs, threads), _corpus_files(inputs)
     tokenizer, size = Tokenizer(_text_settings(inputs, stored)), inputs.settings.passage_words
     wanted = set(ids)
     parents = {each.rpartition("#")[0] for each in wanted} if size else set(wanted)

@@ -42,7 +42,8 @@ def marker(fitted: ModelFile, inputs: Inputs, corpus: Corpus, workers: Workers) 
 
     def mark(rows: Longs, proportions: Floats) -> list[Marked]:
         chosen = corpus.documents.take(rows)
-        raw, most = read_texts(inputs, list(chosen.ids)), max(CHARACTERS_IN_ALL // len(rows), 1000)
+        raw = read_texts(inputs, list(chosen.ids), workers.threads)
+        most = max(CHARACTERS_IN_ALL // len(rows), 1000)
         texts = [
             (raw.get(name) or " ".join([words[word] for word in chosen[row][:most].tolist()]))[
                 :most

@@ -18,8 +18,6 @@ _TOTAL = re.compile(
 )
 _RULE = re.compile(r"```|\x1a|[ :]*-{3}[- :]{3,}")
 NO_VALUE = {"-", "na", "n/a", "nan", "null", "none"}
-_ANSWER_KINDS = ("response", "open-ended response")
-"""What SurveyMonkey writes under a question."""
 
 
 def width_of(row: Sequence[str]) -> int:
@@ -30,15 +28,21 @@ def extent_of(row: Sequence[str]) -> int:
     return max((number for number, cell in enumerate(row, 1) if cell.strip()), default=0)
 
 
+def is_survey_monkeys(row: list[str]) -> bool:
+    """Whether it is the row that SurveyMonkey writes under its questions."""
+    return "Open-Ended Response" in row and not row[0]
+
+
 def more_header_rows(header: list[str], below: Grid) -> int:
     """Survey tools add the questions or the kinds of answer, and people add a row of units."""
     for number, row in enumerate(below[:2], 1):
         if any(cell.startswith('{"ImportId"') for cell in row[:3]):  # Qualtrics
             return number
-    if len(below) < 2:
+    if not below:
         return 0
     first, rest = below[0], below[1:50]
-    if sum(a.replace(" ", "") == b != "" for a, b in zip(first, header, strict=False)) > 1:
+    respelt = [a for a, b in zip(first, header, strict=False) if a != b == a.replace(" ", "")]
+    if len(respelt) > 1 or is_survey_monkeys(first):
         return 1
 
     def is_unit(column: int) -> bool:
@@ -46,8 +50,7 @@ def more_header_rows(header: list[str], below: Grid) -> int:
 
     filled = {column: folded(cell) for column, cell in enumerate(first) if cell.strip()}
     says_something = set(filled.values()) - NO_VALUE
-    is_header = (cell in _ANSWER_KINDS or is_unit(column) for column, cell in filled.items())
-    return int(len(header) > len(filled) and bool(says_something) and all(is_header))
+    return int(len(header) > len(filled) and bool(says_something) and all(map(is_unit, filled)))
 
 
 def cells_of(rows: Grid, column: int) -> list[str]:
@@ -65,7 +68,8 @@ def without_extras(rows: Grid, header: list[str], stream: Stream, reading: Readi
     for number, row in enumerate(rows, 1 - len(rows)):
         label, is_late = row[0] or next(filter(None, row)), number > -LAST_ROWS
         is_total = len(label) < 20 and _is_labelled_total(row, label)
-        if is_total and "" not in row:  # one word may also be a document
+        # One word may also be a document.
+        if is_total and ("" not in row or wordiness(cells_of(rows[:50], row.index(label))) > 2):
             is_total = is_late and all(
                 _TOTAL.fullmatch(each[0]) or extent_of(each) == 1
                 for each in rows[len(rows) + number :]

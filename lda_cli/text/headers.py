@@ -10,6 +10,7 @@ from lda_cli.text.extras import (
     cells_of,
     extent_of,
     holds_numbers,
+    is_survey_monkeys,
     more_header_rows,
     width_of,
     without_extras,
@@ -47,7 +48,7 @@ def header_row(rows: Grid, reading: Reading) -> int:
     """The first row that names a known column, or else that is as wide as the table."""
     known, top = known_names(reading), rows[:TITLE_ROWS]
     for number, row in enumerate(top[1:3]):
-        if not row[0] and "Open-Ended Response" in row:  # SurveyMonkey's is above this
+        if is_survey_monkeys(row):
             return number
     named = [n for n, row in enumerate(top) if known & {folded(cell[:200]) for cell in row}]
     widths = Counter(map(extent_of, rows[:200]))

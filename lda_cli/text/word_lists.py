@@ -24,6 +24,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_words(path: Path) -> list[str]:
-    """Parted by lines, spaces, commas or semicolons. `# ` starts a comment."""
-    lines = (re.sub(r"^#.*|\s#\s.*", "", line) for line in read_lines(path))
-    return [word for line in lines for word in re.findall(r'[^\s,;"]+', line)]
+    """Parted by lines, spaces, commas or semicolons. `#`, or Snowball's `|`, starts a comment."""
+    lines = (re.sub(r"^[#|].*|\s#\s.*", "", line) for line in read_lines(path))
+    lines = (line.partition(" |")[0] if line.count("|") == 1 else line for line in lines)
+    return [word for line in lines for word in re.findall(r'[^\s,;"|]+', line)]

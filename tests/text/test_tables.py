@@ -258,6 +258,10 @@ def test_a_short_key_is_not_taken_for_the_data(write, read):
 def test_a_row_that_only_looks_like_an_extra_stays(write, read):
     rows = "text,stars\nGood,n/a\nTotal,1\nBad,2\nTotal rubbish,1\nFine,3\n"
     assert len(read(write("a.csv", rows))) == 5
+    ticked = (
+        "text,Soup,Tea,n\nThe soup was very good indeed,Soup,Tea,1\nAverage,,,3\nIt was hot,,,2\n"
+    )
+    assert len(read(write("a.csv", ticked))) == 3
 
 
 def test_a_folder_may_hold_tables_with_no_text(write, read, caplog):
