@@ -26,7 +26,6 @@ class _ToStandardError(logging.Handler):
 
 
 def show_messages(verbose: bool) -> None:
-    logging.getLogger("bs4").setLevel(logging.ERROR)  # ours say the same, and name the file
     logger = logging.getLogger("lda_cli")
     logger.handlers = [_ToStandardError()]
     quiet_level = logging.INFO if sys.stderr.isatty() else logging.WARNING

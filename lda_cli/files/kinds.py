@@ -8,7 +8,8 @@ from lda_cli.files.storage import Container, is_container
 
 SUFFIXES = (
     *("model", "corpus", "txt", "md", "html", "pdf", "docx", "csv", "tsv", "json", "jsonl"),
-    *("xlsx", "parquet", "yaml", "yml", "zip", "gz", "py"),
+    *("eml", "mbox", "rtf", "odt", "pptx", "epub", "xlsx", "parquet"),
+    *("yaml", "yml", "zip", "gz", "py"),
 )
 
 

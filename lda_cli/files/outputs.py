@@ -2,7 +2,6 @@
 
 import errno
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -192,6 +191,8 @@ def _replacing(path: Path, role: str | None) -> Iterator[BinaryIO]:
 
 def _copy_access(old: Path, new: Path) -> None:
     """The owner, group, mode and access list, as far as we may and the file system has them."""
+    import shutil
+
     status = old.stat()
     for owner in (-1, status.st_uid):
         with suppress(OSError):
