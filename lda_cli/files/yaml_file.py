@@ -12,7 +12,7 @@ from lda_cli.errors import UsageError
 FIXES = {
     "escape": "put text with a backslash in 'single quotes'",
     "mapping values": "put text with a colon in quotes, and indent a section's keys alike",
-    "block end": "indent a section's keys alike, not mixing tabs and spaces, or quote a whole value",
+    "block end": "indent a section's keys alike, not mixing tabs and spaces, or quote all of it",
     "any token": "remove it, or put the text in quotes",
 }
 """By a part of what PyYAML says is wrong."""
