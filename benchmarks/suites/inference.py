@@ -6,6 +6,7 @@ perplexity beside each rate measures the inference alone.
 
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
@@ -35,8 +36,13 @@ def run(*filters: str) -> None:
             if wanted(case := f"command {name} K={count} on {text}", filters):
                 _commands(case, split(name), count, split(text))
         for particles in (10, 100, 1000) if shutil.which("mallet") else ():
-            if wanted(case := f"marginal {name} K={count} particles={particles}", filters):
+            job = f"{name} K={count} particles={particles}"
+            if wanted(case := f"marginal {job}", filters):
                 _marginal(case, split(name), count, particles)
+            if particles < 1000 and wanted(case := f"marginal-long {job}", filters):
+                # Nine times the text, so that start-up counts for less.
+                longer = replace(split(name), test_file=split(name).train_file)
+                _marginal(case, longer, count, particles)
 
 
 def _inference(case: str, corpus: Split, count: int, peer: str) -> None:

@@ -59,6 +59,7 @@ cdef inline void gather_hints(Lookahead *ahead, const Document *document) noexce
         ahead.hint_counts[word] = count
         for _copy in range(copies):
             for each in range(count):
+                # The limit keeps the product of a token's factors within a double.
                 add_hint(ahead, topics[each], min(ahead.strengths[topics[each]], <float>1000))
 
 
@@ -71,11 +72,12 @@ cdef inline int strongest(
     cdef const float *weights = document.weights + word * stride
     cdef float *strengths = ahead.strengths
     cdef floats scale = splat(document.scales[word]), others
-    cdef float least = 0.003
+    cdef float least = 0.003  # doubled at least once; a weaker hint is not worth its time
     cdef int count = MOST_HINTS + 1, listed = 0
     cdef unsigned int bits
     for vector in range(stride // LANES):
         topic = vector * LANES
+        # 1 − r, kept above zero.
         others = subtract(splat(1.001), multiply(load(weights + topic), scale))
         store(strengths + topic, multiply(
             subtract(splat(1), load(ahead.sure + topic)),

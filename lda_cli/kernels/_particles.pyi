@@ -6,7 +6,6 @@ def log_marginals(
     words: Ints,
     counts: Floats,
     n_topics: int,
-    longest: int,
     sure: float,
     particles: int,
     seed: int,

@@ -56,14 +56,14 @@ cdef struct Filter:
 
 def log_marginals(
     field, const int64_t[::1] offsets, const int32_t[::1] words, const float[::1] counts,
-    int n_topics, int64_t longest, float sure, int particles, uint64_t seed, double[::1] result,
+    int n_topics, float sure, int particles, uint64_t seed, double[::1] result,
 ):
-    """Writes each bag of words' log p. None has more than `longest` tokens."""
+    """Writes each bag of words' log p. `sure` is the α + n from which a topic gets guesses."""
     cdef Document document = blank_document(field)
     cdef Filter state
     cdef list memory = []
     cdef int64_t row
-    start_lookahead(&state.ahead, &document, longest, sure, memory)
+    start_lookahead(&state.ahead, &document, most_tokens(offsets, counts), sure, memory)
     start_filter(&state, document.stride, n_topics, particles, memory)
     state.alpha_sum = np.sum(field.alpha, dtype=np.float64)
     with nogil:
@@ -71,6 +71,16 @@ def log_marginals(
             settle(&document, offsets, words, counts, row)
             start_stream(&state.stream, document_key(seed, document.words, document.size))
             result[row] = run(&state, &document)
+
+
+cdef int64_t most_tokens(const int64_t[::1] offsets, const float[::1] counts) noexcept:
+    cdef int64_t row, word, tokens, most = 0
+    for row in range(offsets.shape[0] - 1):
+        tokens = 0
+        for word in range(offsets[row], offsets[row + 1]):
+            tokens += <int64_t>counts[word]
+        most = max(most, tokens)
+    return most
 
 
 cdef void *reserve(list memory, int64_t size) except NULL:

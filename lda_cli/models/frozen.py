@@ -78,10 +78,9 @@ class FrozenTopics:
         logs, prior = np.empty(len(documents)), padded(np.maximum(alpha, LEAST_ALPHA))
 
         def filter_run(rows: slice) -> None:
-            run = documents.take(rows)
-            sizes = self.topics, int(run.lengths.max()), SURE_TOKENS, particles
-            field = self._mean_field(prior, run.bag)
-            _particles.log_marginals(field, *run.bag, *sizes, seed, logs[rows])
+            bag, sampling = documents.take(rows).bag, (SURE_TOKENS, particles, seed)
+            field = self._mean_field(prior, bag)
+            _particles.log_marginals(field, *bag, self.topics, *sampling, logs[rows])
 
         workers.map(filter_run, self._runs(documents, particles))
         return logs
