@@ -3,7 +3,6 @@
 from unicodedata import category, normalize
 
 BLANKS = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n"}
-BLANKS |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 """How people and programs write that there is no value, once `tidied`."""
 BLANK_WORDS = {"none", "unknown", "missing"}
 """No value among numbers or dates, though each could be a class."""
