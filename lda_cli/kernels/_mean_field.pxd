@@ -11,6 +11,11 @@ from lda_cli.kernels._vector cimport (
 cdef enum:
     TOGETHER = 4  # words updated side by side, which hides the wait for each one's total
 
+cdef enum Pass:
+    FIRST  # by the prior alone, so that no word has a head start
+    SECOND  # makes the first one's weights again, which is quicker than keeping them
+    LATER
+
 cdef struct Document:
     const float *table  # φ, a row for each word of the vocabulary
     const float *alpha
@@ -48,12 +53,12 @@ cdef inline void settle(
     memset(document.expected, 0, 4 * document.stride)
     if document.size:
         document.words, document.counts = &words[offsets[row]], &counts[offsets[row]]
-        update(document, True)
-        for _pass in range(document.most_passes):
-            memcpy(document.before, document.expected, 4 * document.stride)
-            update(document, False)
+        update(document, FIRST)
+        update(document, SECOND)
+        for _pass in range(2, document.most_passes):
             if is_settled(document):
                 break
+            update(document, LATER)
 
 
 cdef inline floats magnitude(floats values) noexcept nogil:
@@ -77,8 +82,8 @@ cdef inline bint is_settled(const Document *document) noexcept nogil:
     return lane_sum(moved) < document.tolerance * lane_sum(in_use)
 
 
-cdef inline void update(const Document *document, bint first) noexcept nogil:
-    """One pass over the words. The first goes by the prior alone, so no word has a head start."""
+cdef inline void update(const Document *document, Pass stage) noexcept nogil:
+    """One pass over the words."""
     cdef int64_t start = 0, stride = document.stride, last = document.size - 1, each, topic
     cdef const float *rows[TOGETHER]
     cdef const float *ahead[TOGETHER]
@@ -90,13 +95,14 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
     cdef float *weights = document.weights
     cdef float *running = document.expected
     cdef const float *alpha = document.alpha
+    memcpy(document.before, running, 4 * stride)
     while start <= last:
         for each in range(TOGETHER):
             # The last word fills up the last group, with a count of zero.
             rows[each] = document.table + document.words[min(start + each, last)] * stride
             counts[each] = document.counts[start + each] if start + each <= last else 0
             totals[each] = splat(0)
-            if first:
+            if stage == FIRST:
                 ahead[each] = (
                     document.table + document.words[min(start + each + 2 * TOGETHER, last)] * stride
                 )
@@ -108,11 +114,14 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
             prior = load(alpha + topic)
             expected = others = load(running + topic)
             for each in range(TOGETHER):
-                if first:
+                if stage == FIRST:
                     prefetch(ahead[each] + topic)
                     new = prior
                 else:
-                    old = load(weights + each * stride + topic)
+                    if stage == SECOND:
+                        old = multiply(prior, load(rows[each] + topic))
+                    else:
+                        old = load(weights + each * stride + topic)
                     others = subtract(others, multiply(old, shares[each]))
                     # Rounding can leave n_k − r_wk just below zero.
                     new = add(prior, magnitude(subtract(expected, multiply(old, scales[each]))))
@@ -133,4 +142,4 @@ cdef inline void update(const Document *document, bint first) noexcept nogil:
             store(running + topic, magnitude(expected))
             topic += LANES
         start += TOGETHER
-        weights += TOGETHER * stride
+        weights += 0 if stage == FIRST else TOGETHER * stride

@@ -14,8 +14,10 @@ from lda_cli.parallel.workers import Workers, chunks
 LEAST_WEIGHT = 1e-20
 LEAST_ALPHA = 1e-12
 MOST_PASSES = 30
-TOLERANCE = 0.025
+TOLERANCE = 0.05
 """The mean squared step, in standard errors, of a pass that leaves a document settled."""
+FILTER_TOLERANCE = 0.025
+"""The particle filter's hints gain from going a little further."""
 SURE_TOKENS = 10
 """The particle filter takes it that a topic with so many of a document's tokens is in use."""
 RUN_WORK = 1 << 22
@@ -55,7 +57,7 @@ class FrozenTopics:
 
         def infer_run(rows: slice) -> None:
             bag = documents.take(rows).bag
-            _frozen.proportions(self._mean_field(prior, bag), *bag, proportions[rows])
+            _frozen.proportions(self._mean_field(prior, bag, TOLERANCE), *bag, proportions[rows])
 
         workers.map(infer_run, self._runs(documents))
         return proportions
@@ -79,7 +81,7 @@ class FrozenTopics:
 
         def filter_run(rows: slice) -> None:
             bag, sampling = documents.take(rows).bag, (SURE_TOKENS, particles, seed)
-            field = self._mean_field(prior, bag)
+            field = self._mean_field(prior, bag, FILTER_TOLERANCE)
             _particles.log_marginals(field, *bag, self.topics, *sampling, logs[rows])
 
         workers.map(filter_run, self._runs(documents, particles))
@@ -96,10 +98,10 @@ class FrozenTopics:
         workers.map(choose_run, self._runs(documents))
         return topics
 
-    def _mean_field(self, prior: Floats, bag: Bag) -> MeanField:
+    def _mean_field(self, prior: Floats, bag: Bag, tolerance: float) -> MeanField:
         size = np.diff(bag.offsets).max() + 6  # two rows of counts, and whole groups of four words
         scratch = unfilled_table(size, self.topics), np.empty(size, np.float32)
-        return MeanField(self._table, prior, MOST_PASSES, TOLERANCE, *scratch)
+        return MeanField(self._table, prior, MOST_PASSES, tolerance, *scratch)
 
     def _runs(self, documents: Documents, particles: int = 0) -> list[slice]:
         # A particle takes about as long over a token as eight topics do.
