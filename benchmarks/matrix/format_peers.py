@@ -22,6 +22,22 @@ def texts_in(path: Path, kind: str) -> list[str]:
 
         documents = map(pypdfium2.PdfDocument, path.iterdir())
         return [" ".join(p.get_textpage().get_text_range() for p in each) for each in documents]
+    if kind in ("pptx", "odt", "epub"):
+        from xml.etree.ElementTree import fromstring
+
+        packages = map(zipfile.ZipFile, path.iterdir())
+        return ["".join(fromstring(each.read(each.namelist()[-1])).itertext()) for each in packages]
+    if kind == "rtf":
+        from striprtf.striprtf import rtf_to_text
+
+        return [rtf_to_text(file.read_text()) for file in path.iterdir()]
+    if kind in ("eml", "mbox"):
+        from email import message_from_bytes
+        from mailbox import mbox
+
+        files = map(Path.read_bytes, path.glob("*"))
+        messages = mbox(path) if kind == "mbox" else map(message_from_bytes, files)
+        return [message.get_payload(decode=True).decode() for message in messages]
     if path.is_dir():
         return [file.read_text("utf-8") for file in path.iterdir()]
     if kind.startswith("lines"):

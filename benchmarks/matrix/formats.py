@@ -17,11 +17,18 @@ from benchmarks.matrix import format_peers
 from benchmarks.matrix.race import FOLDER, Job, peer_command
 
 SIZES = {"small": 2000, "large": 20_000}
-FEWER = {"docx": 20, "pdf": 10}
+FEWER = {"docx": 20, "pdf": 10, "rtf": 10, "pptx": 4, "odt": 4, "epub": 4}
 """These formats get this many times fewer documents, since they are slow to write and read."""
-FOLDERS = "txt", "md", "html", "docx", "pdf"
-FILES = "lines", "lines.gz", "csv", "tsv", "jsonl", "json", "xlsx", "parquet", "zip", "tar"
+FOLDERS = "txt", "md", "html", "docx", "pdf", "rtf", "pptx", "odt", "epub", "eml"
+FILES = "lines", "lines.gz", "csv", "tsv", "jsonl", "json", "xlsx", "parquet", "zip", "tar", "mbox"
 BAGS = "ldac", "uci", "mm"
+PACKAGES = {
+    ".pptx": {"ppt/slides/slide1.xml": "<sld><p><r><t>{}</t></r></p></sld>"},
+    ".odt": {"content.xml": '<text xmlns="urn:oasis:names:tc:opendocument"><p>{}</p></text>'},
+    ".epub": {"META-INF/container.xml": "<container/>", "1.xhtml": "<html><p>{}</p></html>"},
+}
+"""Only the parts that hold text."""
+MESSAGE = "From: a@example.org\nTo: b@example.org\nSubject: A review\n\n {}\n"
 
 
 def cases() -> Iterator[tuple[str, Callable[[], Job]]]:
@@ -75,6 +82,9 @@ def _write(rows: list[dict], path: Path, kind: str) -> None:
     elif kind.startswith("lines"):
         with (gzip.open if kind.endswith("gz") else open)(path, "wt", encoding="utf-8") as file:
             file.writelines(text + "\n" for text in texts)
+    elif kind == "mbox":
+        first_line = "From a@example.org Mon Jan  1 00:00:00 2001\n"
+        path.write_text("\n".join(first_line + MESSAGE.format(text) for text in texts), "utf-8")
     elif kind in ("csv", "tsv"):
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, rows[0], delimiter="," if kind == "csv" else "\t")
@@ -105,6 +115,14 @@ def _write_document(text: str, path: Path) -> None:
 
         plain = text.translate(dict.fromkeys(b"()\\"))
         path.write_bytes(pdf(*textwrap.wrap(plain, 80)[:48]))  # as much as fits a page
+    elif path.suffix in PACKAGES:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as package:
+            for name, template in PACKAGES[path.suffix].items():
+                package.writestr(name, template.format(html.escape(text)))
+    elif path.suffix == ".rtf":
+        plain = text.translate(dict.fromkeys(b"{}\\"))
+        path.write_text(f"{{\\rtf1\\ansi {plain}\\par}}", "ascii", "ignore")
+    elif path.suffix == ".html":
+        path.write_text(f"<html><body><p>{html.escape(text)}</p></body></html>", "utf-8")
     else:
-        page = f"<html><body><p>{html.escape(text)}</p></body></html>"
-        path.write_text(page if path.suffix == ".html" else text, "utf-8")
+        path.write_text(MESSAGE.format(text) if path.suffix == ".eml" else text, "utf-8")
