@@ -58,7 +58,8 @@ cdef class Sweep:
         self.changes = np.zeros((self.held_groups, stride + 32), np.int32)
 
     def set_priors(self, alpha, double beta):
-        self.alpha = np.pad(alpha.astype(np.float32), (0, self.stride - self.n_topics))
+        self.alpha = padded = np.zeros(self.stride, np.float32)
+        padded[:self.n_topics] = alpha
         self.beta, self.beta_sum = beta, beta * self.word_starts[self.groups]
 
     def begin(self, uint64_t seed, uint64_t sweep, int first_round, int rounds):

@@ -11,7 +11,6 @@ import numpy as np
 from lda_cli.arrays import Array, Doubles, Floats
 from lda_cli.models.base import Model
 from lda_cli.models.em.rough import sampler_start
-from lda_cli.models.family import LEARNED
 from lda_cli.models.gibbs import GibbsSettings
 from lda_cli.models.gibbs.lda import GibbsTrainer
 from lda_cli.models.tables import runs_of, table
@@ -34,8 +33,8 @@ class Start(NamedTuple):
 class WarmedTrainer(Trainer[Settings]):
     """Its first steps are sweeps of LDA, unless it continues a model; the others are EM steps."""
 
-    ALWAYS_ROUGH: ClassVar[bool] = False
-    """Whether the sweeps set out from rough topics even where they learn both priors."""
+    STARTS_ROUGH: ClassVar[bool] = False
+    """Whether the sweeps set out from rough topics, and not at random."""
     proportions: Floats
     """Those of the training documents, which `model` infers as it would for new ones."""
 
@@ -105,8 +104,7 @@ class WarmedTrainer(Trainer[Settings]):
     def _sampler(self) -> GibbsTrainer:
         sweeps = self._warm_steps * self._sweeps_per_step
         task = cast(Task[GibbsSettings], self.sampled_task())
-        # The sampler parts merged topics by annealing its priors, which it cannot if one is fixed.
-        if self.ALWAYS_ROUGH or {self._priors.alpha, self._priors.beta} != {LEARNED}:
+        if self.STARTS_ROUGH:
             task = replace(task, start=sampler_start(task))
         return GibbsTrainer(replace(task, settings=self._priors, iterations=sweeps))
 

@@ -14,7 +14,7 @@ ROUNDING = 1e-6
 class EmTrainer(WarmedTrainer[Settings]):
     """EM that sets out from a short Gibbs chain, which itself sets out from rough topics."""
 
-    ALWAYS_ROUGH: ClassVar[bool] = True
+    STARTS_ROUGH: ClassVar[bool] = True
 
     @classmethod
     def memory_needed(cls, task: Task[Any]) -> int:

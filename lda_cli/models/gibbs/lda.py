@@ -10,7 +10,7 @@ from lda_cli.errors import LdaError
 from lda_cli.kernels import _estimates
 from lda_cli.models.base import Model
 from lda_cli.models.family import LEARNED, fixed_prior
-from lda_cli.models.gibbs import GibbsSettings
+from lda_cli.models.gibbs import GibbsSettings, labels
 from lda_cli.models.gibbs.chain import Chain
 from lda_cli.models.gibbs.counts import WordCounts
 from lda_cli.models.gibbs.model import GibbsModel
@@ -19,7 +19,7 @@ from lda_cli.models.gibbs.schedule import Groups, Schedule, row_stride
 from lda_cli.models.trainer import Task, Trainer
 from lda_cli.parallel.workers import Workers, chunks
 
-# Learned priors start large and are held for a while, which flattens the poor modes in which two
+# Priors start large and are held for a while, which flattens the poor modes in which two
 # true topics share one. They are shares of a document's tokens, and of a topic's.
 FIRST_ALPHA_SHARE = 0.5
 FIRST_BETA_SHARE = 0.1
@@ -29,7 +29,8 @@ LARGEST_COUNT = 2**30
 
 class GibbsTrainer(Trainer[GibbsSettings]):
     SPREAD: ClassVar[tuple[str, ...]] = ("topics", "document_sums")
-    SPARSE_ALLOWED: ClassVar[bool] = True
+    PLAIN: ClassVar[bool] = True
+    """Whether nothing but the counts steers the chain."""
 
     def __init__(self, task: Task[GibbsSettings]) -> None:
         super().__init__(task)
@@ -39,13 +40,15 @@ class GibbsTrainer(Trainer[GibbsSettings]):
             raise LdaError("a word or a document has over a billion tokens; filter or split it")
         self.alpha, self.beta = _first_priors(task)
         pseudo_counts = self.pseudo_counts()
-        sparse_allowed = self.SPARSE_ALLOWED and pseudo_counts is None
-        schedule = Schedule.for_corpus(documents.offsets, frequencies, task.topics, sparse_allowed)
+        is_plain = self.PLAIN and pseudo_counts is None
+        self._relabels = is_plain and labels.may_switch(int(documents.offsets[-1]), task.topics)
+        schedule = Schedule.for_corpus(documents.offsets, frequencies, task.topics, is_plain)
         self.chain = Chain(
             documents, frequencies, task.topics, task.seed, task.workers, pseudo_counts, schedule
         )
         self._start_chain()
         self.samples = 0
+        self._phases: dict[int, Phases] = {}
         held = self.chain.grid.documents
         self._word_sums = np.zeros((documents.n_words, task.topics), np.uint32)
         self._document_sums = np.zeros((held.stop - held.start, task.topics), self._sum_type(task))
@@ -74,8 +77,12 @@ class GibbsTrainer(Trainer[GibbsSettings]):
     @property
     def phases(self) -> Phases:
         """When the burn-in and the fit end, as given or as the trace so far decides."""
-        task = self.task
-        return Phases.of(task.iterations, self.trace, task.settings.average, task.start is not None)
+        task, measured = self.task, len(self.trace)
+        if measured not in self._phases:
+            is_warm = task.start is not None
+            phases = Phases.of(task.iterations, self.trace, task.settings.average, is_warm)
+            self._phases = {measured: phases}
+        return self._phases[measured]
 
     def planned_iterations(self) -> int | None:
         return self.phases.end
@@ -85,17 +92,23 @@ class GibbsTrainer(Trainer[GibbsSettings]):
         return phases.reason if phases.end is not None and self.iteration >= phases.end else None
 
     def step(self) -> float | None:
-        self.chain.sweep(self.iteration, self.alpha, self.beta)
         done, phases = self.iteration + 1, self.phases
+        alpha, beta = self.alpha, self.beta
+        if done <= phases.held:
+            large_alpha, large_beta = _large_priors(self.task)
+            alpha, beta = np.maximum(alpha, large_alpha), max(beta, large_beta)
+        self.chain.sweep(self.iteration, alpha, beta)
         if phases.is_sampled(done, most_samples=(2**32 - 1) // self._largest_count):
+            if self._relabels:
+                self._relabel()
             self.chain.counts.add_to(self._document_sums, self._word_sums, self.task.workers)
             self.samples += 1
         if done % MEASURE_EVERY and done != phases.end:
             return None
         tallies = self.chain.tallies()
-        if self.task.settings.alpha == LEARNED and done >= phases.learning_from:
+        if self.task.settings.alpha == LEARNED and done >= phases.held:
             self.alpha = tallies.better_alpha(self.alpha)
-        if self.task.settings.beta == LEARNED and done >= phases.learning_from:
+        if self.task.settings.beta == LEARNED and done >= phases.held:
             self.beta = tallies.better_beta(self.beta)
         return tallies.log_likelihood(self.alpha, self.beta) / int(self.task.documents.offsets[-1])
 
@@ -165,6 +178,14 @@ class GibbsTrainer(Trainer[GibbsSettings]):
         proportions: Floats = (weights / weights.sum(1, keepdims=True)).astype(np.float32)
         return proportions
 
+    def _relabel(self) -> None:
+        chain, counts = self.chain, np.zeros_like(self._word_sums)
+        chain.grid.count_words(chain.topics, counts, self.task.workers)
+        order = labels.matching_order(counts, self._word_sums)
+        if (order != np.arange(len(order))).any():
+            chain.start_at(np.argsort(order).astype(np.uint16)[chain.topics])
+            self.alpha = self.alpha[order]
+
     def _start_chain(self) -> None:
         if (start := self.task.start) is None:
             self.chain.start_at_random()
@@ -188,12 +209,18 @@ def _first_priors(task: Task[GibbsSettings]) -> tuple[Doubles, float]:
         earlier = task.start.model.arrays
         alpha, beta = earlier["alpha"].astype(np.float64), float(earlier["beta"])
     else:
-        per_topic = int(documents.offsets[-1]) / topics
-        alpha = np.full(topics, FIRST_ALPHA_SHARE * per_topic / len(documents))
-        beta = max(FIRST_BETA_SHARE * per_topic / documents.n_words, LEAST_FIRST_BETA)
+        large_alpha, beta = _large_priors(task)
+        alpha = np.full(topics, large_alpha)
     if fixed_alpha := fixed_prior(task.settings.alpha, topics, documents.n_words):
         alpha = np.full(topics, fixed_alpha)
     return alpha, fixed_prior(task.settings.beta, topics, documents.n_words) or beta
+
+
+def _large_priors(task: Task[GibbsSettings]) -> tuple[float, float]:
+    documents = task.documents
+    per_topic = int(documents.offsets[-1]) / task.topics
+    beta = max(FIRST_BETA_SHARE * per_topic / documents.n_words, LEAST_FIRST_BETA)
+    return FIRST_ALPHA_SHARE * per_topic / len(documents), beta
 
 
 def _groups(offsets: Longs, frequencies: Longs, topics: int) -> Groups:

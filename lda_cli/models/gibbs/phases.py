@@ -23,8 +23,8 @@ class Phases:
     burn_in: int | None = None
     end: int | None = None
     reason: str = ""
-    learning_from: int = HELD_PRIORS
-    """The first sweep after which the priors may change."""
+    held: int = HELD_PRIORS
+    """The first sweeps, which run under large priors."""
 
     @classmethod
     def of(

@@ -8,8 +8,11 @@ import numpy as np
 from lda_cli.arrays import Array, Doubles, Longs
 from lda_cli.kernels import _tally
 
-SMALLEST_ALPHA = 1e-5
-BETA_RANGE = 1e-5, 1.0
+# On a handful of documents the likelihood alone takes α to 0 or without bound, and β so high that
+# topics blur. So each α has a Gamma(ALPHA_SHAPE, 1) prior, and β an exponential one.
+ALPHA_SHAPE = 1.1
+BETA_RATE = 100
+SMALLEST_BETA = 1e-5
 FIXED_POINT_STEPS = 5
 
 
@@ -67,13 +70,12 @@ class Tallies(NamedTuple):
 
     def better_alpha(self, alpha: Doubles) -> Doubles:
         for _ in range(FIXED_POINT_STEPS):
-            # The 1 is a unit exponential prior, which keeps α finite on a handful of documents.
             scale = self.document_lengths.slopes(alpha.sum()) + 1
-            alpha = np.maximum(alpha * self.document_topics.slopes(alpha) / scale, SMALLEST_ALPHA)
+            alpha = (alpha * self.document_topics.slopes(alpha) + ALPHA_SHAPE - 1) / scale
         return alpha.astype(np.float32).astype(np.float64)
 
     def better_beta(self, beta: float) -> float:
         for _ in range(FIXED_POINT_STEPS):
-            scale = self.words * self.topic_totals.slopes(beta * self.words)[0] + 1
-            beta = np.clip(beta * self.word_topics.slopes(beta)[0] / scale, *BETA_RANGE)
+            scale = self.words * self.topic_totals.slopes(beta * self.words)[0] + BETA_RATE
+            beta = max(beta * self.word_topics.slopes(beta)[0] / scale, SMALLEST_BETA)
         return float(np.float32(beta))

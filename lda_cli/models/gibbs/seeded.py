@@ -1,15 +1,16 @@
 """LDA with named topics, each drawn towards a few words by pseudo-counts."""
 
 import logging
-import unicodedata
 
 import numpy as np
 
+from lda_cli.arrays import Strings
 from lda_cli.errors import UsageError
 from lda_cli.models.gibbs import SeededSettings
 from lda_cli.models.gibbs.counts import WordCounts
 from lda_cli.models.gibbs.lda import GibbsTrainer
 from lda_cli.models.trainer import Task
+from lda_cli.text.words import normalised
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +37,15 @@ class SeededTrainer(GibbsTrainer):
         if not self._seeds:
             return None
         vocabulary, pairs = self.task.vocabulary, set()
-        numbers = {word: number for number, word in enumerate(vocabulary.words)}
+        numbers = {key: number for number, key in enumerate(vocabulary.keys)}
+
+        def number_of(word: str) -> int | None:
+            spellings = Strings.of([word, "_".join(normalised(word).split())])
+            as_typed, folded = vocabulary.rules.keys(spellings)
+            return numbers.get(as_typed, numbers.get(folded))
+
         for topic, name in self._names.items():
-            found = {
-                word: numbers.get(word, numbers.get(_folded(word))) for word in self._seeds[name]
-            }
+            found = {word: number_of(word) for word in self._seeds[name]}
             missing = ", ".join(word for word, number in found.items() if number is None)
             if all(number is None for number in found.values()):
                 raise UsageError(
@@ -51,7 +56,3 @@ class SeededTrainer(GibbsTrainer):
             pairs |= {(number, topic) for number in found.values() if number is not None}
         words, topics = np.array(sorted(pairs)).T
         return WordCounts(words, topics, np.minimum(vocabulary.frequencies[words], 2**30))
-
-
-def _folded(word: str) -> str:
-    return "_".join(unicodedata.normalize("NFKC", word).lower().split())

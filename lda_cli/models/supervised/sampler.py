@@ -26,7 +26,7 @@ class SupervisedSampler(GibbsTrainer):
     A `strength` of None is estimated too, as the most likely one.
     """
 
-    SPARSE_ALLOWED: ClassVar[bool] = False
+    PLAIN: ClassVar[bool] = False
 
     def __init__(
         self, task: Task[SupervisedSettings], response: Response, strength: float | None

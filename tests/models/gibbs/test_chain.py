@@ -83,7 +83,7 @@ def test_every_cpu_build_draws_the_same_topics(build):
     assert f"builds/{build}/" in printed
 
 
-def test_learned_priors_maximise_the_likelihood():
+def test_learned_priors_are_the_mode_of_their_posterior():
     documents = planted(documents=150, alpha=0.3).documents
     tallies = swept(started(documents, 4, EXACT["dense"]), 50).tallies()
     alpha, beta = np.ones(4), 0.5
@@ -92,7 +92,8 @@ def test_learned_priors_maximise_the_likelihood():
 
     def loss(logs):
         priors = np.exp(logs)
-        return priors.sum() - tallies.log_likelihood(priors[:4], priors[4])
+        hyperpriors = 0.1 * logs[:4].sum() - priors[:4].sum() - 100 * priors[4]
+        return -hyperpriors - tallies.log_likelihood(priors[:4], priors[4])
 
     best = np.exp(minimize(loss, np.full(5, -1.0), method="Powell", tol=1e-10).x)
     np.testing.assert_allclose([*alpha, beta], best, rtol=2e-3)

@@ -54,10 +54,23 @@ def test_planted_topics_proportions_and_alpha_are_recovered():
     np.testing.assert_allclose(trainer.alpha, 0.2, rtol=0.25)
 
 
+@pytest.mark.parametrize("priors", [{}, {"alpha": "0.1", "beta": "0.01"}])
 @pytest.mark.parametrize("seed", range(6))
-def test_two_planted_topics_do_not_settle_into_one(seed):
+def test_two_planted_topics_do_not_settle_into_one(seed, priors):
     truth = planted(8, 400, 400, 60, alpha=0.02, seed=seed)
-    assert largest_error(fitted(truth.documents, 8, 300, seed), truth.topic_words) < 0.02
+    trainer = fitted(truth.documents, 8, 300, seed, **priors)
+    assert largest_error(trainer, truth.topic_words) < 0.02
+
+
+@pytest.mark.parametrize(("priors", "least"), [({}, 0.9), ({"alpha": "0.5", "beta": "0.1"}, 0.7)])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_topics_of_six_sentences_do_not_blur(seed, priors, least):
+    pets = [[0, 1, 2, 3], [4, 0, 5, 3], [4, 6, 2]]
+    stocks = [[7, 8, 9, 10], [11, 12, 7, 13], [14, 9, 15, 11]]
+    trainer = fitted(Documents.of(pets + stocks, 16), 2, seed=seed, **priors)
+    first = trainer.document_topics(slice(0, 6))[:, 0]
+    agreement = np.r_[first[:3], 1 - first[3:]].mean()
+    assert max(agreement, 1 - agreement) > least
 
 
 @pytest.mark.parametrize("layout", FAST)
@@ -162,6 +175,15 @@ def test_a_seeded_topic_takes_its_words_and_keeps_its_name(lda, tmp_path):
     (named,) = [topic for topic in topics if topic.get("name") == "first"]
     expected = [truth.topic_words[0, WORDS.index(each["word"])] for each in named["words"]]
     assert [each["weight"] for each in named["words"]] == pytest.approx(expected, abs=0.02)
+
+
+def test_a_seed_word_is_found_in_any_of_its_forms():
+    texts = ["The runner runs and they run", "Bankers bank money in banks"] * 5
+    seeds = {"sport": ["Running"], "money": ["banking"]}
+    model = lda_cli.fit(texts, k=2, stem=True, language="en", seed_topics=seeds)
+    tops = {topic["name"]: topic["words"][0]["word"] for topic in model.topics(1)}
+    assert tops["sport"].startswith("run")
+    assert tops["money"].startswith("bank")
 
 
 @pytest.mark.parametrize(
