@@ -104,7 +104,7 @@ cdef inline void update(const Document *document, Pass stage) noexcept nogil:
             totals[each] = splat(0)
             if stage == FIRST:
                 ahead[each] = (
-                    document.table + document.words[min(start + each + 2 * TOGETHER, last)] * stride
+                    document.table + document.words[min(start + each + TOGETHER, last)] * stride
                 )
             else:
                 scales[each] = splat(document.scales[start + each])
