@@ -1,7 +1,7 @@
 """python -m benchmarks.matrix.family_peers PEER TABLE K OUTPUT  fits a peer, and saves its result.
 
 Each keeps its default settings where it has any. The samplers have no default length: they get
-the numbers that the other suites give them. All may use two threads.
+fixed numbers of iterations. All may use two threads.
 """
 
 import json

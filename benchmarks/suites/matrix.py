@@ -1,8 +1,8 @@
 """Every format, family and command as a whole process, beside the peers that do the same job.
 
 Filters: format, family or command; a name (pdf, ctm, report); an input (small, large, and for
-families also wide, short and long). `alone` leaves out the peers. `thorough` adds them for those
-three and for the small formats, and `patient` lets them finish; without these it takes six minutes.
+families also wide, short and long). It takes about seven minutes. `alone` leaves out the peers,
+`thorough` adds them for those three inputs and the small formats, and `patient` lets them finish.
 """
 
 from benchmarks.harness import wanted
