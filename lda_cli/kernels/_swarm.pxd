@@ -5,23 +5,9 @@ from lda_cli.kernels._lookahead cimport MOST_HINTS, NO_GUESS, Hint, Lookahead
 from lda_cli.kernels._lottery cimport Lottery, winner
 from lda_cli.kernels._vector cimport (
     LANES, add, add_ints, add_where_less, bit_and, choose, equal, floats, ints, lane_bits, less,
-    load, load_ints, lowest_bit, multiply, splat, splat_int, store, store_ints, subtract,
+    load, load_ints, look_up, lowest_bit, multiply, splat, splat_int, store, store_ints, subtract,
     subtract_ints, to_floats,
 )
-
-cdef extern from * nogil:
-    """
-    PRIMITIVE floats look_up(const float *table, ints places) {
-    #if WIDTH == 16
-        __m512 values = _mm512_loadu_ps(table);
-        RETURN_PARTS(floats, _mm512_permutexvar_ps((__m512i)places.part[0], values));
-    #else
-        #define LOOKED_UP(i) table[places.part[p][i]]
-        RETURN_PARTS(floats, ((float_part){EACH_LANE(LOOKED_UP)}));
-    #endif
-    }
-    """
-    floats look_up(const float *table, ints places)  # in a table of 16
 
 cdef struct Token:
     const float *word  # φ_kw

@@ -65,6 +65,16 @@ PRIMITIVE floats gather(const float *table, const uint16_t *places) {
 #endif
 }
 
+/* The same from a table of 16. */
+#define LOOKED_UP(i) table[places.part[p][i]]
+PRIMITIVE floats look_up(const float *table, ints places) {
+#if WIDTH == 16
+    RETURN_PARTS(floats, _mm512_permutexvar_ps((__m512i)places.part[0], _mm512_loadu_ps(table)));
+#else
+    RETURN_PARTS(floats, ((float_part){EACH_LANE(LOOKED_UP)}));
+#endif
+}
+
 /* For a row that another core wrote last, this saves asking for it twice. */
 PRIMITIVE void prefetch_to_write(const void *address) { __builtin_prefetch(address, 1); }
 

@@ -19,6 +19,7 @@ cdef extern from "_vector.h" nogil:
     ints splat_int(int32_t x)
     ints lane_numbers()
     floats gather(const float *table, const uint16_t *places)
+    floats look_up(const float *table, ints places)
 
     floats to_floats(ints a)
     floats from_bits(ints a)

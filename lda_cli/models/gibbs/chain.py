@@ -13,7 +13,7 @@ from lda_cli.models.gibbs.counts import DenseCounts, SparseCounts, WordCounts, d
 from lda_cli.models.gibbs.grid import Grid
 from lda_cli.models.gibbs.priors import Tallies, Tally
 from lda_cli.models.gibbs.schedule import Groups, Schedule
-from lda_cli.parallel.workers import Workers, chunks
+from lda_cli.parallel.workers import Workers, row_runs
 
 SMALL_COUNTS = 64
 """Counts below this are tallied in a table, and the few above it in a list."""
@@ -74,7 +74,7 @@ class Chain:
         words[grid.word_rows[counts.words], counts.topics] = counts.counts
         lengths = np.diff(self._offsets)[grid.documents]
         documents = dense_table(len(lengths), n_topics, lengths.max(initial=0))
-        for rows in chunks(np.arange(len(lengths) + 1) * n_topics, 1 << 20):
+        for rows in row_runs(len(lengths), n_topics):
             theta = proportions(
                 slice(rows.start + grid.documents.start, rows.stop + grid.documents.start)
             )

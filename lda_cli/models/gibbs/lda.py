@@ -17,13 +17,16 @@ from lda_cli.models.gibbs.model import GibbsModel
 from lda_cli.models.gibbs.phases import MEASURE_EVERY, Phases
 from lda_cli.models.gibbs.schedule import Groups, Schedule, row_stride
 from lda_cli.models.trainer import Task, Trainer
-from lda_cli.parallel.workers import Workers, chunks
+from lda_cli.parallel.workers import Workers, row_runs
 
 # Priors start large and are held for a while, which flattens the poor modes in which two
 # true topics share one. They are shares of a document's tokens, and of a topic's.
 FIRST_ALPHA_SHARE = 0.5
 FIRST_BETA_SHARE = 0.1
 LEAST_FIRST_BETA = 0.01
+# Then α drops while β stays, so that words move freely between topics while documents take sides.
+# Left to its fixed point, α takes a thousand sweeps to come down on a large corpus.
+COOLING = 0.15
 LARGEST_COUNT = 2**30
 
 
@@ -94,10 +97,12 @@ class GibbsTrainer(Trainer[GibbsSettings]):
     def step(self) -> float | None:
         done, phases = self.iteration + 1, self.phases
         alpha, beta = self.alpha, self.beta
-        if done <= phases.held:
+        if done <= phases.hot:
             large_alpha, large_beta = _large_priors(self.task)
             alpha, beta = np.maximum(alpha, large_alpha), max(beta, large_beta)
         self.chain.sweep(self.iteration, alpha, beta)
+        if done == phases.hot and self.task.settings.alpha == LEARNED:
+            self.alpha = self.alpha * COOLING
         if phases.is_sampled(done, most_samples=(2**32 - 1) // self._largest_count):
             if self._relabels:
                 self._relabel()
@@ -145,7 +150,7 @@ class GibbsTrainer(Trainer[GibbsSettings]):
         prior = self.beta * self.samples
         scales = 1 / (sums.sum(0, np.int64) + prior * len(sums))
         topic_word = np.empty(sums.shape[::-1], np.float32)
-        runs = chunks(np.arange(len(sums) + 1) * self.task.topics, 1 << 19)
+        runs = row_runs(*sums.shape, 1 << 19)
         workers.map(
             lambda words: _estimates.estimate_topics(
                 sums, grid.word_rows, words.start, words.stop, prior, scales, topic_word

@@ -6,8 +6,9 @@ from typing import ClassVar, Self
 
 MEASURE_EVERY = 10
 LEAST_THINNING = 4
-HELD_PRIORS = 50
-SHORTEST_BURN_IN = 200
+HOT_SWEEPS = 50
+HELD_SWEEPS = 200
+SHORTEST_BURN_IN = 2 * HELD_SWEEPS
 LONGEST_BURN_IN = 1500
 LONGEST_AVERAGING = 500
 SETTLED_GAIN = 0.02
@@ -23,8 +24,10 @@ class Phases:
     burn_in: int | None = None
     end: int | None = None
     reason: str = ""
-    held: int = HELD_PRIORS
+    hot: int = HOT_SWEEPS
     """The first sweeps, which run under large priors."""
+    held: int = HELD_SWEEPS
+    """The sweeps before any prior is learned."""
 
     @classmethod
     def of(
@@ -37,9 +40,8 @@ class Phases:
         """Equal halves where `iterations` are given; else the likelihood ends the burn-in."""
         if iterations is not None:
             burn_in = iterations // 2 if average else iterations - 1
-            return cls(
-                burn_in, iterations, "as asked", 0 if is_warm else min(HELD_PRIORS, iterations // 5)
-            )
+            start = min(HOT_SWEEPS, iterations // 5), min(HELD_SWEEPS, 2 * iterations // 5)
+            return cls(burn_in, iterations, "as asked", *((0, 0) if is_warm else start))
         if is_warm:
             burn_in, averaging, reason = WARM_BURN_IN, WARM_AVERAGING, "the chain started settled"
         elif settled := _settled_at(trace):
@@ -50,8 +52,9 @@ class Phases:
         else:
             return cls()
         if not average:
-            return cls(burn_in, burn_in + 1, reason, 0)
-        return cls(burn_in, burn_in + averaging, f"{reason}, and {averaging} more were averaged", 0)
+            return cls(burn_in, burn_in + 1, reason, 0, 0)
+        reason = f"{reason}, and {averaging} more were averaged"
+        return cls(burn_in, burn_in + averaging, reason, 0, 0)
 
     def is_sampled(self, sweep: int, most_samples: int) -> bool:
         """Samples are spread evenly over the sweeps after the burn-in, and include the last."""

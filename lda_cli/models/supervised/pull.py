@@ -7,7 +7,7 @@ from lda_cli.kernels._response import ResponseAcceptor
 from lda_cli.models.gibbs.chain import Chain
 from lda_cli.models.gibbs.counts import DenseCounts
 from lda_cli.models.supervised.regression import ridge
-from lda_cli.parallel.workers import chunks
+from lda_cli.parallel.workers import row_runs
 
 PENALTY = 0.01
 MOST_LIKELY_STRENGTH = 0.5
@@ -27,7 +27,7 @@ class Pull:
         self._weights, self._known = lengths * known, int(known.sum())
         self._steps = 1 / np.maximum(lengths, 1)
         self._counts = chain.counts.documents[:, : chain.n_topics]
-        self._runs = chunks(np.arange(len(lengths) + 1) * chain.n_topics, 1 << 19)
+        self._runs = row_runs(len(lengths), chain.n_topics, 1 << 19)
         self._coefficients = np.zeros((chain.n_topics, targets.shape[1]))
         self._residuals, self._precisions = targets.copy(), np.zeros(len(lengths))
         self.arrays: dict[str, Array] = {

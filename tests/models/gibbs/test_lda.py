@@ -113,8 +113,8 @@ def test_the_burn_in_ends_when_the_likelihood_levels_off():
     def phases(curve, sweeps):
         return Phases.of(None, [(t, curve(t)) for t in range(10, sweeps + 1, 10)], True, False)
 
-    assert phases(lambda t: 0.0, 190).end is None
-    assert phases(lambda t: 0.0, 200).burn_in == 200
+    assert phases(lambda t: 0.0, 390).end is None
+    assert phases(lambda t: 0.0, 400).burn_in == 400
     assert phases(lambda t: min(t, 300) / 100, 590).end is None
     assert 600 <= phases(lambda t: min(t, 300) / 100, 2000).burn_in <= 650
     assert "limit" in phases(lambda t: t / 100, 2000).reason
