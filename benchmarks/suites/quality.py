@@ -13,7 +13,7 @@ from benchmarks.gibbs_peers import Job, Run, peers
 from benchmarks.harness import show, wanted
 from benchmarks.scoring import coherence, perplexity
 
-LADDER = 100, 150, 200, 250, 300, 400, 500, 700, 1000, 1500
+LADDER = 100, 150, 200, 250, 300, 400, 500, 600, 700, 1000, 1500
 
 
 def run(*filters: str) -> None:

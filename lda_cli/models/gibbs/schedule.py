@@ -13,7 +13,7 @@ from lda_cli.parallel.workers import Workers
 
 MOST_IN_FLIGHT = 32
 MOST_GROUPS = 1024
-FEWEST_SPARSE_TOPICS = 200
+FEWEST_SPARSE_TOPICS = 240
 BLOCK_TOKENS = 12_000
 """The fewest tokens that pay for setting a block up."""
 
@@ -41,15 +41,16 @@ class Schedule:
     ) -> Self:
         """Overlaps draws, and lets the totals lag, only as far as the counts dwarf the lag."""
         tokens, lengths = int(offsets[-1]), np.diff(offsets)
-        # Where rows may be lists, every block has to unpack them, so blocks are larger.
-        block_tokens = BLOCK_TOKENS * (3 if topics > FEWEST_SPARSE_TOPICS else 1)
+        document_list, word_list = _list_length(lengths, topics), _list_length(frequencies, topics)
+        # The sparse sweep's measured cost, in dense topics.
+        lists_pay = topics > FEWEST_SPARSE_TOPICS + 2 * min(document_list, word_list)
+        # Every block has to unpack its lists, so blocks are then larger.
+        block_tokens = BLOCK_TOKENS * (3 if lists_pay else 1)
         groups = 1
         while 2 * groups <= min(len(lengths), 256) and tokens >= (2 * groups) ** 2 * block_tokens:
             groups *= 2
         in_flight = min(max(tokens // 2048, 1), MOST_IN_FLIGHT)
-        document_list, word_list = _list_length(lengths, topics), _list_length(frequencies, topics)
-        # The sparse sweep's measured cost, in dense topics.
-        if sparse_allowed and topics > FEWEST_SPARSE_TOPICS + 2 * min(document_list, word_list):
+        if sparse_allowed and lists_pay:
             refresh_steps = min(max(tokens // 8192, 1), 256)
             return cls(
                 groups, in_flight, refresh_steps, True, by_word=2 * document_list < word_list
