@@ -26,6 +26,8 @@ Moments = NDArray[np.datetime64]
 NO_DATE = BLANKS | BLANK_WORDS | {"nat", "n.d.", "undated"}
 LAST_SHORT_YEAR = 2039
 """Two-digit years fall in the hundred years that end here."""
+FIRST_UNSURE_YEAR = 2030
+"""From here on, spreadsheets mean the century before."""
 WIDEST_SHORT_YEARS = 70
 FIRST_SERIAL = 3000
 """Smaller numbers are years; larger ones are a spreadsheet's days since the end of 1899."""
@@ -118,14 +120,25 @@ def _check_years(
             "spreadsheet's day like the field's larger numbers; write dates like 1999-03-25"
         )
     if short := [index for index, each in enumerate(readings) if each.short_year]:
-        years = moments[short].astype("datetime64[Y]")
-        if np.ptp(years.astype(np.int64)) > WIDEST_SHORT_YEARS:
+        every = moments.astype("datetime64[Y]").astype(np.int64) + 1970
+        years, full = every[short], np.delete(every, short)[~np.isnat(np.delete(moments, short))]
+        if _could_be_earlier(np.unique(years), full):
             raise LdaError(
                 f"the {field} {cell(short[years.argmax()])} is ambiguous: it could be in more "
                 "than one century; write years with four digits"
             )
         span = " to ".join(dict.fromkeys([str(years.min()), str(years.max())]))
         log.warning("two-digit years in the field %s were read as %s", field, span)
+
+
+def _could_be_earlier(short: NDArray[np.int64], full: NDArray[np.int64]) -> bool:
+    """Whether the last of the sorted two-digit years would fit as well a century before."""
+    last, span = short[-1], np.ptp(short)
+    if last >= FIRST_UNSURE_YEAR or span > WIDEST_SHORT_YEARS:
+        return True
+    if len(full) and np.abs(full - (last - 100)).min() < np.abs(full - last).min():
+        return True
+    return bool(np.diff(short).max(initial=0) > 100 - span)
 
 
 def _readings(value: str) -> list[_Reading]:

@@ -72,7 +72,15 @@ def test_the_column_settles_day_and_month():
         (["2020-05-20", "01/02/2020"], "'01/02/2020' in document doc1 is ambiguous"),
         (["13/02/2020", "02/13/2020"], "doc0 has the day first, but .* doc1 has the month first"),
         (["1800", "4000"], "doc0 is ambiguous: it could be a year, or a spreadsheet's day"),
-        (["1/13/35", "1/13/45"], "doc0 is ambiguous: it could be in more than one century"),
+        *(
+            (years, "doc0 is ambiguous: it could be in more than one century")
+            for years in [
+                ["1/13/35", "1/13/45"],
+                ["1/13/35"],
+                ["1/13/10", "1/13/50"],
+                ["1/13/19", "1/13/1918", ""],
+            ]
+        ),
         *(
             (["1999", bad], "document doc1 is not a date")
             for bad in ["soon", "March 25", "2020-02-30", "31/31/2020", "10:30", "9" * 30, "9999"]
