@@ -60,7 +60,25 @@ class SettingOption(click.Option):
 
 
 class Command(click.Command):
-    """Lists its settings by config section."""
+    """Lists its settings by config section, and lets no flag go unheeded."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        values, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in () if ctx.resilient_parsing else given:
+            if not isinstance(option, click.Option):
+                continue
+            flag, value = option.opts[0], values.get(option.name or "")
+            if (
+                isinstance(option.type, click.Path)
+                and not option.multiple
+                and given.count(option) > 1
+            ):
+                raise UsageError(f"{flag} is given more than once, but takes one path; give one")
+            # An empty list of words is a fair value; any other is likely an unset shell variable.
+            is_list = isinstance(option, SettingOption) and option.multiple
+            if value in ("", [""]) and not is_list and option.type is not PATH:
+                raise UsageError(f"{flag} is empty; give it a value, or leave it out")
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {"Options": []}

@@ -12,7 +12,7 @@ import msgspec
 from lda_cli.cli.options import PATH
 from lda_cli.cli.tables import Row, Screen, Table, cell_text
 from lda_cli.errors import UsageError
-from lda_cli.files.cells import csv_cell, tsv_cell
+from lda_cli.files.cells import csv_cell, saved_tsv_cell, tsv_cell
 from lda_cli.files.outputs import open_output
 
 FORMATS = ("table", "tsv", "csv", "json", "jsonl")
@@ -22,7 +22,7 @@ UNWRITTEN_SUFFIXES = (
     *("gz", "xz", "zip", "html", "pdf", "docx"),
 )
 """TSV under one of these names would be a broken file."""
-DELIMITED = {"tsv": ("\t", tsv_cell), "csv": (",", csv_cell)}
+DELIMITED = {"tsv": ("\t", saved_tsv_cell), "csv": (",", csv_cell)}
 
 format_option = click.option(
     "--format",
@@ -88,6 +88,9 @@ class RowStream:
         self._file, self._kind, self._started = file, kind, False
         self.before, self.after = (",\n", "") if kind == "json" else ("", "\n")
         """What goes around each row."""
+        self._separator, self._cell = DELIMITED.get(kind, DELIMITED["tsv"])
+        if kind == "tsv" and not file.seekable():
+            self._cell = tsv_cell  # a program reads a pipe, and needs ids as they are
 
     def write(self, rows: Sequence[Row]) -> None:
         if self._kind in DELIMITED:
@@ -110,7 +113,7 @@ class RowStream:
         self._file.flush()
 
     def cells(self, values: Iterable[Any]) -> str:
-        separator, cell = DELIMITED[self._kind]
+        separator, cell = self._separator, self._cell
         return separator.join([cell(v) if isinstance(v, str) else cell_text(v, 7) for v in values])
 
     def finish(self) -> None:

@@ -25,16 +25,23 @@ def tsv_cell(text: str) -> str:
     return _quoted(text) if text.startswith('"') else text
 
 
+def saved_tsv_cell(text: str) -> str:
+    """For a file, which a spreadsheet may open."""
+    return tsv_cell(_no_formula(printable(text)))
+
+
 def csv_cell(text: str) -> str:
-    text = printable(text)
-    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
-        text = f"'{text}"
+    text = _no_formula(printable(text))
     return _quoted(text) if any(mark in text for mark in ',;"') else text
 
 
 def field_headings(fields: Iterable[str], columns: Container[str]) -> list[str]:
     """The fields' names, with `field_` before any that is one of a table's own `columns`."""
     return [f"field_{name}" if name in columns else name for name in fields]
+
+
+def _no_formula(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def _quoted(text: str) -> str:

@@ -128,3 +128,18 @@ def test_every_command_takes_threads_and_a_seed(lda):
 def test_a_refused_flag_is_named_as_typed(lda):
     outcome = lda("fit", "texts", "--model", "lsi", "--no-average", "-o", "m", status=2)
     assert "--no-average does not apply" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["fit", "-c", "a.yaml", "--config", "b.yaml"], "-c is given more than once"),
+        (["fit", "--metadata", "a.csv", "--metadata", "b.csv"], "--metadata is given more than"),
+        (["fit", "-k", ""], "-k is empty"),
+        (["fit", "--seed="], "--seed is empty"),
+        (["select", "-k", ""], "-k is empty"),
+        (["infer", "m.model", "--shard", ""], "--shard is empty"),
+    ],
+)
+def test_no_flag_goes_unheeded(lda, arguments, message):
+    assert message in lda(*arguments, ".", "-o", "m.model", status=2).err

@@ -79,7 +79,7 @@ def test_a_shard_with_no_documents_has_a_header(lda, model, unseen):
     assert json.loads(lda(*call, "--format", "json").out) == []
 
 
-@pytest.mark.parametrize("shard", ["0/3", "4/3", "2", "a/b", "1/0", ""])
+@pytest.mark.parametrize("shard", ["0/3", "4/3", "2", "a/b", "1/0"])
 def test_a_wrong_shard_is_refused(lda, model, unseen, shard):
     assert "from 1 to N" in lda("infer", model(), unseen, "--shard", shard, status=2).err
 
