@@ -25,7 +25,11 @@ BAGS = "ldac", "uci", "mm"
 PACKAGES = {
     ".pptx": {"ppt/slides/slide1.xml": "<sld><p><r><t>{}</t></r></p></sld>"},
     ".odt": {"content.xml": '<text xmlns="urn:oasis:names:tc:opendocument"><p>{}</p></text>'},
-    ".epub": {"META-INF/container.xml": "<container/>", "1.xhtml": "<html><p>{}</p></html>"},
+    ".epub": {
+        "META-INF/container.xml": '<container><rootfile full-path="a.opf"/></container>',
+        "a.opf": '<package><item id="a" href="1.xhtml"/><itemref idref="a"/></package>',
+        "1.xhtml": "<html><p>{}</p></html>",
+    },
 }
 """Only the parts that hold text."""
 MESSAGE = "From: a@example.org\nTo: b@example.org\nSubject: A review\n\n {}\n"

@@ -64,7 +64,8 @@ def source_of(source: Source) -> list[str | Path] | Held:
         return Held(records_of(source) or ([source] if "text" in source else by_id))
     if not isinstance(source, Iterable) or isinstance(source, bytes) or hasattr(source, "nnz"):
         raise UsageError(f"{repr(source)[:60]} is not a path or a list of documents; give either")
-    items = list(source)
+    # A set's own order changes from run to run.
+    items = sorted(source, key=str) if isinstance(source, set | frozenset) else list(source)
     return items if _are_paths(items) else Held(items)
 
 

@@ -9,6 +9,7 @@ from lda_cli.files.storage import MAGIC
 
 HEAD_BYTES = 2048
 _HIDDEN = re.compile(r"\.lda-.*\.json|\..+\.(lock|partial|checkpoint)")
+_LOG = re.compile(r"(?i)(?:^|[./])(?:log|(?:std)?(?:out|err))(?:\.\d+|\.txt)?$")
 _MARKED = re.compile(
     re.escape(MAGIC) + rb'|<.{0,200}?<meta name="generator" content="lda">'
     rb"|<\?xml.{0,800}?<dc:title>lda</dc:title>|\x89PNG.{0,100}?tEXtSoftware\0lda"
@@ -54,6 +55,11 @@ def lists_tokens_of_its_neighbours(head: bytes, name: str, path: str) -> bool:
         return False
     first, folders = os.fsdecode(line[1]), Path(path).parents[: name.count("/") + 1]
     return any(os.path.isfile(folder / first) for folder in folders)  # noqa: PTH113
+
+
+def is_empty_log(head: bytes, name: str) -> bool:
+    """What a quiet run leaves where its messages were sent."""
+    return not head and _LOG.search(name) is not None
 
 
 def is_hidden_output(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Tables of cells under a header: CSV, TSV, workbooks and Parquet."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -24,7 +25,10 @@ def csv_rows(stream: Stream, reading: Reading, usual: str = ",") -> Iterator[Row
         if not (more := next(parts, "")):
             break
         start += more
-    delimiter = max(DELIMITERS, key=lambda each: (_fitness(start, each, reading), each == usual))
+    if delimiter := _after_row_names(start, reading):
+        start = f'""{delimiter}{start}'
+    else:
+        delimiter = max(DELIMITERS, key=lambda d: (_fitness(start, d, reading), d == usual))
     return under_header(
         _parsed(chain([start], parts), delimiter, stream), stream, reading, delimiter
     )
@@ -39,11 +43,11 @@ def workbook_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
         from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
     except ImportError:
         raise needs_extra("tables", stream) from None
-    from lda_cli.text.office import opened_zip
+    from lda_cli.text.office import check_workbook
 
     with stream.seekable() as file:
         if stream.head.startswith(b"PK"):
-            opened_zip(stream, file, "spreadsheet")
+            check_workbook(stream, file)
         try:
             book = CalamineWorkbook.from_filelike(file)
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -106,10 +110,31 @@ def parquet_rows(stream: Stream, reading: Reading) -> Iterator[Rows]:
             raise broken(stream, "Parquet", error) from None
 
 
+def _first_rows(start: str, delimiter: str) -> Grid:
+    lines = start[: 4 * BLOCK_BYTES].split("\n")
+    return [row for row in islice(csv.reader(lines, delimiter=delimiter), 200) if any(row)]
+
+
+def _after_row_names(start: str, reading: Reading) -> str | None:
+    """The delimiter, if R's write.table began each row but the header with a name."""
+    quoted = re.match(r'"[^"\n]+"(?:([,;| ])"[^"\n]+")*\n', start)
+    # Without quotes, a comma too many in each row is more likely part of the text.
+    for delimiter in "\t" + ((quoted[1] or ",; ") if quoted else ""):
+        header, *rows = _first_rows(start, delimiter) or [[]]
+        rows = rows[:-1] if len(rows) > 2 else rows  # the last may be cut short
+        if {len(row) for row in rows} != {len(header) + 1} or reading.settings.header is False:
+            continue
+        names = {row[0] for row in rows}
+        is_header = len(header) > 1 and known_names(reading) & set(map(folded, header))
+        are_names = len(names) == len(rows) and (is_header or all(map(str.isdecimal, names)))
+        if are_names and (quoted or len(header) > 1) and any(row[-1] for row in rows):
+            return delimiter
+    return None
+
+
 def _fitness(start: str, delimiter: str, reading: Reading) -> tuple[bool, float, int]:
     """Whether `delimiter` gives a header with a known name, and how many rows agree with it."""
-    lines = start[: 4 * BLOCK_BYTES].split("\n")
-    rows = [row for row in islice(csv.reader(lines, delimiter=delimiter), 200) if any(row)]
+    rows = _first_rows(start, delimiter)
     if not rows:
         return False, 0, 0
     first = header_row(rows, reading)

@@ -14,7 +14,7 @@ from lda_cli.text.markup import html_text
 from lda_cli.text.streams import Stream, row_ids
 from lda_cli.text.texts import Reading, Texts, folded, utf8
 
-_NEXT_MESSAGE = re.compile(rb"\n(?=From \S+ +\w{3} \w{3} +\d)")
+_NEXT_MESSAGE = re.compile(rb"\n(?=From (?:\S+ +\w{3},? (?:\w{3} +)?\d|-? ?\r?\n[\w-]+:))")
 
 
 def read_mail(stream: Stream, reading: Reading) -> Iterator[Texts]:
@@ -72,7 +72,8 @@ def _bodies(part: Message) -> Iterator[Message]:
     if part.get_content_disposition() == "attachment":
         return
     if not part.is_multipart():
-        if part.get_content_type() in ("text/plain", "text/html"):
+        # A body that claims to have parts, but lacks their boundary, is still text.
+        if part.get_content_type().startswith(("text/plain", "text/html", "multipart/")):
             yield part
         return
     forms = [list(_bodies(each)) for each in part.get_payload() if isinstance(each, Message)]

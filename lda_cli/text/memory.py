@@ -30,12 +30,21 @@ def read_held(held: Held, reading: Reading) -> Iterator[Texts]:
     stream, documents = Stream(NAME, str(held), BytesIO(), piped=True), held.documents
     starts = range(0, len(documents), CHUNK_ROWS)
     parts = (documents[start : start + CHUNK_ROWS] for start in starts)
+    if _are_rows(documents):
+        raise _not_a_document(documents[0])
     if any(map(_is_list, documents)):
         for start, part in zip(starts, parts, strict=True):
             ids, texts = row_ids(stream, start, len(part)), list(map(_joined, part))
             yield Texts(stream.shown, ids, texts, "row", already_cut=True)
     else:
         yield from table_texts((record_rows(list(map(_record, p))) for p in parts), stream, reading)
+
+
+def _are_rows(documents: Sequence[Any]) -> bool:
+    """Such as (id, text), from zip or a database. Lists of tokens are not all of one length."""
+    return all(
+        isinstance(each, tuple) and len(each) == len(documents[0]) for each in documents
+    ) and any(" " in str(cell) for each in documents for cell in each)
 
 
 def _is_list(document: object) -> bool:

@@ -1,5 +1,6 @@
 """Formats with a document in each file, or on each line."""
 
+import re
 from collections.abc import Iterator
 
 from lda_cli.text import limits
@@ -8,6 +9,12 @@ from lda_cli.text.lines import line_parts, text_parts
 from lda_cli.text.pdf import pdf_text
 from lda_cli.text.streams import Stream, broken, needs_extra, row_ids
 from lda_cli.text.texts import Reading, Texts, utf8
+
+# A group of hidden text or of a tracked deletion, unless it turns plain again inside.
+_UNSEEN_RTF = re.compile(
+    r"(?<!\\)\{(?:\\[a-z]++-?\d*+|\s){0,99}?\\(?:deleted|v)\b"
+    r"(?:[^{}\\]++|\\(?!plain|v0|deleted0)[\s\S])*+\}"
+)
 
 
 def read_text(stream: Stream, reading: Reading) -> Iterator[Texts]:
@@ -59,7 +66,7 @@ def read_rtf(stream: Stream, reading: Reading) -> Iterator[Texts]:
     except ImportError:
         raise needs_extra("docs", stream) from None
     try:
-        source = stream.whole().decode("cp1252", "replace")
+        source = _UNSEEN_RTF.sub("", stream.whole().decode("cp1252", "replace"))
         text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call, unused-ignore]
     except (LookupError, ValueError, TypeError) as error:
         raise broken(stream, "rich text", error) from None

@@ -52,11 +52,22 @@ def _wrapped(value: dict[str, Any], reading: Reading) -> list[Any] | None:
         inner = value.get(name)
         if isinstance(inner, list) and inner:
             is_plural = isinstance(inner[0], dict) or folded(name).endswith(("s", "data"))
-            return inner if is_plural and not _has_own_text(value, inner[0]) else None
+            if not is_plural or _has_own_text(value, inner[0]):
+                return None
+            lists = (each for each in value.values() if each is inner or _is_like(each, inner))
+            return list(chain.from_iterable(lists))
         if not isinstance(inner, dict):
             break
         value = inner
     return None
+
+
+def _is_like(other: Any, records: list[Any]) -> bool:
+    """Whether a wrapper has more of the same records, as "test" beside "train"."""
+    if not (isinstance(other, list) and other and type(other[0]) is type(records[0]) is dict):
+        return False
+    shared = {key: None for key in other[0] if key in records[0]}
+    return len(shared) == len(other[0]) == len(records[0]) or _has_text_name(shared)
 
 
 def _size(value: Any) -> int:

@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 from lda_cli.errors import LdaError
-from lda_cli.files.own import lists_tokens_of_its_neighbours, starts_as_output
+from lda_cli.files.own import is_empty_log, lists_tokens_of_its_neighbours, starts_as_output
 from lda_cli.text.bags import read_bags
 from lda_cli.text.fetching import fetched
 from lda_cli.text.fields import add_path_fields
@@ -103,7 +103,7 @@ def _guarded(
 
 def _read(stream: Stream, reading: Reading) -> Iterator[Texts]:
     stream = stream.decompressed()
-    if stream.found and starts_as_output(stream.head):
+    if stream.found and (starts_as_output(stream.head) or is_empty_log(stream.head, stream.name)):
         return
     kind = format_of(stream, reading.settings)
     if kind in ("zip", "tar"):

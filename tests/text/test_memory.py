@@ -65,3 +65,13 @@ def test_strings_are_paths_only_if_all_are(write, read):
 def test_what_is_no_document_is_refused(source, read):
     with pytest.raises(UsageError, match="is not a"):
         read(source)
+
+
+def test_pairs_of_id_and_text_are_not_taken_for_tokens(read):
+    with pytest.raises(UsageError, match="is not a document"):
+        read([("a", "red fox"), ("b", "old hen")])
+
+
+def test_a_set_has_one_order(read):
+    texts = [f"red {letter}" for letter in "abcdefgh"]
+    assert list(read(set(texts)).values()) == texts

@@ -95,7 +95,13 @@ FILES = {
     "stray": lambda: "Red fox\0running" + " " * 20,
     "a.pptx": lambda: slides("Red fox", "running"),
     "a.odt": open_document,
-    "a.epub": lambda: zipped({"META-INF/container.xml": "", "a.xhtml": f"<title/>{PAGE}"}),
+    "a.epub": lambda: zipped(
+        {
+            "META-INF/container.xml": "<c><rootfile full-path='a.opf'/></c>",
+            "a.opf": "<p><item id='a' href='a.xhtml'/><itemref idref='a'/></p>",
+            "a.xhtml": f"<title/>{PAGE}",
+        }
+    ),
     "a.rtf": lambda: r"{\rtf1\ansi{\fonttbl\f0 Helvetica;}\f0 Red {\b f}\'6fx\par running}",
     "a.eml": lambda: message("Red", "fox running", cte="base64"),
     "1585.host": lambda: message("Red", "<style>no</style>fox running", subtype="html"),
@@ -298,3 +304,10 @@ def test_ids_never_repeat_across_inputs(write, read):
     for folder in ["a", "b", "x/b"]:
         write(f"{folder}/1.txt", folder)
     assert list(read(["a", "b", "x/b", "a/1.txt"])) == ["1.txt", "b/1.txt", "b~2/1.txt", "a/1.txt"]
+
+
+def test_an_empty_log_is_no_document(write, read):
+    for name in "fit.log", "slurm-7.out", "log.txt", "blog.txt":
+        write(f"texts/{name}", "")
+    write("texts/ship.log", "calm sea")
+    assert read("texts") == {"blog.txt": "", "ship.log": "calm sea"}

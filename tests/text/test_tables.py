@@ -282,3 +282,23 @@ def test_sheets_are_not_guessed_at(write, read):
     with pytest.raises(LdaError, match="Sheet1, Sheet2; choose one with --sheet"):
         read(path)
     assert read(path, sheet="sheet2") == {"a.xlsx:1": "blue"}
+
+
+@pytest.mark.parametrize(
+    ("gap", "quote"), [("\t", '"'), ("\t", ""), (",", '"'), (";", '"'), (" ", '"')]
+)
+@pytest.mark.parametrize("names", ["12", "xy"])
+def test_rs_row_names_shift_no_column(write, read, gap, quote, names):
+    rows = [["id", "text"], [names[0], "a", "red fox"], [names[1], "b", "old hen"]]
+    table = "".join(gap.join(quote + cell + quote for cell in row) + "\n" for row in rows)
+    assert read(write("r.csv", table)) == {"a": "red fox", "b": "old hen"}
+
+
+def test_a_bare_comma_in_every_row_is_not_taken_for_row_names(write, read):
+    with pytest.raises(LdaError, match="3 cells under 2 names"):
+        read(write("a.csv", "id,text\n1,red, fox\n2,old, hen\n"))
+
+
+def test_every_list_of_like_records_in_an_object_is_read(write, read):
+    lists = '{"test": [{"text": "ox"}], "by": [{"n": 1}], "train": [{"text": "red fox", "y": 1}]}'
+    assert list(read(write("a.json", lists)).values()) == ["ox", "red fox"]

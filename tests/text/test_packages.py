@@ -1,0 +1,95 @@
+"""Office files, books, rich text and mail give the text that their reader sees."""
+
+import zipfile
+
+import pytest
+
+from lda_cli.errors import LdaError
+
+
+@pytest.fixture
+def packed(write):
+    def call(name, parts):
+        with zipfile.ZipFile(write(name, ""), "w") as package:
+            for part, content in parts.items():
+                package.writestr(part, content)
+        return name
+
+    return call
+
+
+def test_hidden_text_is_left_out_and_a_text_box_parts_words(packed, read):
+    body = (
+        "<p><r><rPr><vanish/></rPr><t>secret </t></r><r><rPr><vanish val='0'/></rPr><t>one</t></r>"
+        "<r><txbxContent><p><r><t>two</t></r></p></txbxContent></r><r><t>three</t></r></p>"
+    )
+    name = packed("a.docx", {"word/document.xml": f"<document xmlns='w'>{body}</document>"})
+    assert read(name) == {name: "one two three"}
+
+
+def test_a_footnotes_number_is_no_part_of_a_word(packed, read):
+    note = "<note><note-citation>1</note-citation><note-body><p>two</p></note-body></note>"
+    name = packed("a.odt", {"content.xml": f"<d xmlns='opendocument'><p>one{note}three</p></d>"})
+    assert read(name) == {name: "one two three"}
+
+
+BOOK = {
+    "META-INF/container.xml": "<c><rootfile full-path='text/book.opf'/></c>",
+    "text/book.opf": (
+        "<p><item id='a' href='a.xml'/><item id='z' href='../z%20z.html'/>"
+        "<itemref idref='z'/><itemref idref='a'/></p>"
+    ),
+    "text/a.xml": "<p>two</p>",
+    "z z.html": "<p>one</p>",
+}
+
+
+def test_a_book_is_read_in_its_own_order(packed, read):
+    assert read(packed("a.epub", BOOK)) == {"a.epub": "one two"}
+
+
+def test_only_a_book_with_locked_pages_is_refused(packed, read):
+    def locking(part):
+        lock = f"<e><CipherReference URI='{part}'/></e>"
+        return packed("a.epub", BOOK | {"META-INF/encryption.xml": lock})
+
+    assert read(locking("font.otf")) == {"a.epub": "one two"}
+    with pytest.raises(LdaError, match="encrypted"):
+        read(locking("text/a.xml"))
+
+
+def test_rich_text_loses_what_is_deleted_or_hidden(write, read):
+    source = r"{\rtf1 one {\f0 \deleted\revauthdel1 old }{\v secret }{\v\v0 two }three}"
+    assert read(write("a.rtf", source)) == {"a.rtf": "one two three"}
+
+
+@pytest.mark.parametrize("line", ["From ", "From - ", "From a@b.org Mon, 03 Jan 2022 10:00:00"])
+def test_messages_are_parted_by_any_mailers_line(write, read, line):
+    box = write("a.mbox", f"{line}\nSubject: one\n\nFrom here\nps: on\n\n" * 2)
+    assert list(read(box).values()) == ["one from here ps on"] * 2
+
+
+def test_a_body_without_its_boundary_is_kept(write, read):
+    mail = write("a.eml", "Subject: one\nContent-Type: multipart/mixed; boundary=b\n\ntwo\n")
+    assert read(mail) == {"a.eml": "one two"}
+
+
+def test_a_sheets_repeated_rows_count_toward_the_limit(packed, read):
+    def sheet(repeats):
+        rows = "".join(
+            f'<table:table-row table:number-rows-repeated="{count}">'
+            f'<table:table-cell office:value-type="string"><text:p>{text}</text:p>'
+            "</table:table-cell></table:table-row>"
+            for text, count in [("text", 1), ("fox " * 250, repeats)]
+        )
+        content = (
+            '<d xmlns:table="t" xmlns:office="o" xmlns:text="x">'
+            f'<table:table table:name="a">{rows}</table:table></d>'
+        )
+        kind = "application/vnd.oasis.opendocument.spreadsheet"
+        parts = {"mimetype": kind, "META-INF/manifest.xml": "<m/>", "content.xml": content}
+        return packed("a.ods", parts)
+
+    assert list(read(sheet(2)).values()) == [" ".join(["fox"] * 250)] * 2
+    with pytest.raises(LdaError, match="over 250 times its size"):
+        read(sheet(200_000))
