@@ -109,9 +109,11 @@ def test_sigkill_anywhere_keeps_the_old_model_and_the_result(lda, command, unbro
     command, old, left = [*command, "--checkpoint-every", 0], MODEL.read_bytes(), set()
     last = len(forked(*command, before=on_calls(KILL_POINTS, lambda: sys.stderr.write("."))).err)
     # The last few are those of renaming the model and tidying up.
-    for point in [*random.Random(0).sample(range(1, last), count), *range(last, last - 8, -2)]:
+    points = [*random.Random(0).sample(range(1, last), count), *range(last, last - 8, -2)]
+    # At the first fsync there is sure to be a partial file.
+    for names, point in [({"fsync"}, 1), *((KILL_POINTS, point) for point in points)]:
         MODEL.write_bytes(old)
-        before = at_call(KILL_POINTS, point, signalled(signal.SIGKILL))
+        before = at_call(names, point, signalled(signal.SIGKILL))
         assert forked(*command, before=before).status == -signal.SIGKILL
         assert MODEL.read_bytes() in (old, unbroken)
         left.update(hidden_files())
