@@ -1,5 +1,6 @@
 """A field of numbers as people type them. What one cell leaves open, the column may settle."""
 
+import logging
 import math
 import re
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ import numpy as np
 from lda_cli.arrays import Doubles
 from lda_cli.corpus.typed import BLANK_WORDS, BLANKS, tidied
 from lda_cli.errors import LdaError
+
+log = logging.getLogger(__name__)
 
 DecimalMark = Literal["point", "comma"]
 
@@ -84,6 +87,15 @@ def read_numbers(
         raise LdaError(f"the {field} {one} is not in the unit of {other}; write all in one unit")
     shown = {mark for cell in cells.values() if len(cell.readings) == 1 for mark in cell.readings}
     mark = next(iter(shown)) if len(shown) == 1 else usual_mark
+    # Programs write 1.250 and 3.000. It takes a 980 among them to suggest thousands.
+    if cells and not (mark or shown) and all("." in cell.text for cell in cells.values()):
+        mark = "point"
+        log.warning(
+            "every %s has three digits after a point, like %s, and they were read as decimals; "
+            "give --decimal-mark comma if they are thousands, or point if this is right",
+            field,
+            named(next(iter(cells))),
+        )
     chosen = {}
     for value, cell in cells.items():
         first, *others = sorted(set(cell.readings.values()))

@@ -24,7 +24,7 @@ def read(*cells, mark=None):
         (["1,234,567", "1,250"], [1234567, 1250]),
         (["1.234.567", "1.250"], [1234567, 1250]),
         (["0,125", "1,250"], [0.125, 1.25]),
-        (["1.250", "0.500"], [1.25, 0.5]),
+        (["1.250", "3.000"], [1.25, 3]),
         (["1 234,5", "1\u00a0234", "1\u202f234\u202f567"], [1234.5, 1234, 1234567]),
         (["1'234.5", "1\u2019234", "12,34,567"], [1234.5, 1234, 1234567]),
         (["\u22123", "(4.5)", "6-", "- 7", "'8"], [-3, -4.5, -6, -7, 8]),
@@ -54,10 +54,12 @@ def test_an_ambiguous_number_names_its_document(cells):
         read(*cells)
 
 
-def test_points_that_could_all_be_thousands_are_not_guessed():
-    assert read("1.250", "2.500", mark="point").tolist() == [1.25, 2.5]
-    with pytest.raises(LdaError, match=r"d0 is ambiguous.*--decimal-mark"):
-        read("1.250", "2.500")
+def test_a_guess_at_decimals_is_told(caplog):
+    read("1.250", "0.500")
+    read("1.250", "2.500", mark="point")
+    assert not caplog.text
+    assert read("1.250", "2.500").tolist() == [1.25, 2.5]
+    assert "'1.250' in document d0, and they were read as decimals" in caplog.text
 
 
 def test_a_mark_settles_only_what_the_column_leaves_open():
