@@ -77,7 +77,9 @@ def _chapters(package: zipfile.ZipFile) -> list[str]:
         root = ElementTree.fromstring(package.read(part))
         return [node.attrib for node in root.iterfind(f".//{{*}}{tag}")]
 
-    index = listed(_BOOK, "rootfile")[0]["full-path"]
+    if not (roots := listed(_BOOK, "rootfile")):
+        raise ValueError("it has no list of pages")
+    index = roots[0]["full-path"]
     paths = {
         item["id"]: posixpath.normpath(posixpath.join(index, "..", unquote(item["href"])))
         for item in listed(index, "item")
