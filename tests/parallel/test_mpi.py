@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -44,9 +45,14 @@ def finish(job):
     return job.returncode, out, err
 
 
+def writing_to(output, command):
+    assert "-o" in command
+    return [output if flag == "-o" else each for flag, each in pairwise(["", *command])]
+
+
 def alone(lda, *arguments):
     """What one machine writes."""
-    out = lda(*arguments, "-o", "alone.model").out
+    out = lda(*writing_to("alone.model", arguments)).out
     return out, Path("alone.model").read_bytes()
 
 
@@ -135,16 +141,16 @@ def test_an_error_on_one_rank_ends_the_job(fit):
 
 @mpi
 @pytest.mark.parametrize(
-    ("flags", "status", "cause"),
+    ("flags", "output", "status", "cause"),
     [
-        (["--model", "lsi"], 2, "lsi is not distributed"),
-        (["-o", "nowhere/m"], 1, "the folder nowhere does not exist"),
-        (["missing.txt"], 1, "missing.txt"),
-        (["-"], 2, "ranks cannot share a pipe"),
+        (["--model", "lsi"], MODEL, 2, "lsi is not distributed"),
+        ([], "nowhere/m", 1, "the folder nowhere does not exist"),
+        (["missing.txt"], MODEL, 1, "missing.txt"),
+        (["-"], MODEL, 2, "ranks cannot share a pipe"),
     ],
 )
-def test_an_error_that_all_ranks_share_is_said_once(fit, flags, status, cause):
-    code, _, err = finish(launch(2, *fit, *flags))
+def test_an_error_that_all_ranks_share_is_said_once(fit, flags, output, status, cause):
+    code, _, err = finish(launch(2, *writing_to(output, fit), *flags))
     assert (code, len(err.splitlines()), cause in err) == (status, 1, True)
 
 
