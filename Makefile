@@ -60,6 +60,7 @@ $(BIN)/python:
 # Each stamp is the package, built in place, with one extra.
 .venv/%: pyproject.toml constraints.txt $(KERNELS) | $(BIN)/python
 	$(BIN)/python -m pip install -q -c constraints.txt -e ".[$*]" $(ALSO)
+	$(BIN)/python -m compileall -q lda_cli
 	touch $@
 
 .venv/mpi: ALSO = mpich

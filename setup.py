@@ -2,6 +2,9 @@
 
 import os
 import platform
+import subprocess
+import sysconfig
+from functools import cache
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -11,6 +14,8 @@ from setuptools.command.build_ext import build_ext
 # No contraction into fused multiply-adds, so that every build computes the same bits.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt", "-mprfchw"]
+# With two registers to a vector, gcc must be told to unroll the rows and to interleave their steps.
+GCC_AVX2 = ["--param=max-completely-peeled-insns=1000", "-fschedule-insns", "-fsched-pressure"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 CHECKED = os.environ.get("LDA_KERNELS") == "checked"
@@ -19,11 +24,17 @@ GENERATED = Path("build", "checked" if CHECKED else "generated")
 RUNTIME = "lda_cli.kernels._runtime"
 
 
+@cache
+def is_gcc() -> bool:
+    compiler = os.environ.get("CC") or sysconfig.get_config_var("CC")
+    return "Free Software Foundation" in subprocess.getoutput(f"{compiler} --version")
+
+
 def builds() -> dict[str, list[str]]:
     if CHECKED:
         return {"checked": ["-O1", "-g1", *SANITIZERS]}
     if "x86_64" in os.environ.get("ARCHFLAGS", platform.machine()):
-        return {"baseline": [], "avx2": AVX2, "avx512": AVX512}
+        return {"baseline": [], "avx2": AVX2 + GCC_AVX2 * is_gcc(), "avx512": AVX512}
     return {"baseline": []}
 
 

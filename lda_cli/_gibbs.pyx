@@ -47,10 +47,13 @@ cdef struct Rows:
 
 cdef struct Step:
     float lane_weights[MOST_IN_FLIGHT * LANES]
-    int32_t candidates[MOST_IN_FLIGHT * LANES]
+    int32_t candidates[MOST_IN_FLIGHT * LANES]  # each lane's choice among the row's vectors
     float numbers[MOST_IN_FLIGHT]
     int32_t drawn[MOST_IN_FLIGHT]
-    Rows rows, ahead
+    Rows both[2]
+    Rows *rows
+    Rows *ahead
+    float *to_cache_line[6]
 
 
 @cython.final
@@ -98,15 +101,16 @@ cdef void sample_block(
     cdef uint16_t *topics
     cdef Stream stream
     start_stream(&stream, block.key)
-    locate(sweep, block, 0, &step.ahead)
+    step.rows, step.ahead = &step.both[0], &step.both[1]
+    locate(sweep, block, 0, step.ahead)
     while start < block.size:
         live = min(sweep.in_flight, block.size - start)
         topics = block.topics + start
         start += live
-        step.rows = step.ahead
-        locate(sweep, block, start, &step.ahead)
+        step.rows, step.ahead = step.ahead, step.rows
+        locate(sweep, block, start, step.ahead)
         if not sweep.frozen:
-            count(documents, words, banks, &step.rows, topics, live, -1)
+            count(documents, words, banks, step.rows, topics, live, -1)
         if steps_to_refresh == 0:
             sum_banks(banks, sweep.n_topics, block.changes)
             refresh(sweep, block.changes, factors)
@@ -119,9 +123,9 @@ cdef void sample_block(
             draw_numbers(&stream, live, step)
             review(sweep, block, topics, live, step)
         for token in range(live):
-            topics[token] = step.candidates[step.drawn[token]]
+            topics[token] = step.drawn[token]
         if not sweep.frozen:
-            count(documents, words, banks, &step.rows, topics, live, 1)
+            count(documents, words, banks, step.rows, topics, live, 1)
     sum_banks(banks, sweep.n_topics, block.changes)
 
 
@@ -229,6 +233,8 @@ cdef inline void weigh(
 ) noexcept nogil:
     """Each token's lane weights and candidates, from rows of `pieces` × `width` vectors."""
     cdef const float *alpha = factors + pieces * width * LANES
+    cdef const Rows *rows = step.rows
+    cdef const Rows *ahead = step.ahead
     cdef const count_t *document
     cdef const count_t *next_document
     cdef const int32_t *word
@@ -237,9 +243,8 @@ cdef inline void weigh(
     cdef ints passed[2]
     cdef int64_t token, piece, each, vector, topic
     for token in range(live):
-        document, word = documents + step.rows.document[token], words + step.rows.word[token]
-        next_document = documents + step.ahead.document[token]
-        next_word = words + step.ahead.word[token]
+        document, word = documents + rows.document[token], words + rows.word[token]
+        next_document, next_word = documents + ahead.document[token], words + ahead.word[token]
         total = splat(-0.0)  # which, unlike +0, the compiler need not add
         for piece in range(pieces):
             for each in range(width):
@@ -254,22 +259,23 @@ cdef inline void weigh(
                 running[vector] = total
         # The target is never above the total, so a candidate is never in the padding.
         target = multiply(total, splat(step.numbers[token]))
-        passed[0], passed[1] = lane_numbers(), splat_int(0)
+        passed[0] = passed[1] = splat_int(0)
         for piece in range(pieces):
             for each in range(width - (pieces == 1)):
                 passed[each % 2] = add_where_less(
-                    passed[each % 2], splat_int(LANES), running[piece * width + each], target
+                    passed[each % 2], splat_int(1), running[piece * width + each], target
                 )
         store(&step.lane_weights[token * LANES], total)
         store_ints(&step.candidates[token * LANES], add_ints(passed[0], passed[1]))
 
 
 cdef inline void draw_lanes(Stream *stream, int64_t live, Step *step) noexcept nogil:
-    """Sets `drawn` to the place in `candidates` of each token's new topic."""
+    """Sets `drawn` to each token's new topic."""
     cdef floats running[LANES]
     cdef floats target
     cdef ints place
-    cdef int vector, lane
+    cdef int32_t places[MOST_IN_FLIGHT]  # in `candidates`
+    cdef int64_t vector, lane, token
     for vector in range((live + LANES - 1) // LANES):
         transpose(&step.lane_weights[vector * LANES * LANES], running)
         for lane in range(1, LANES):
@@ -278,18 +284,16 @@ cdef inline void draw_lanes(Stream *stream, int64_t live, Step *step) noexcept n
         place = multiply_ints(add_ints(lane_numbers(), splat_int(vector * LANES)), splat_int(LANES))
         for lane in range(LANES - 1):
             place = add_where_less(place, splat_int(1), running[lane], target)
-        store_ints(&step.drawn[vector * LANES], place)
+        store_ints(&places[vector * LANES], place)
+    for token in range(live):
+        step.drawn[token] = step.candidates[places[token]] * LANES + (places[token] & LANES - 1)
 
 
 cdef void review(
     DenseSweep sweep, Block *block, const uint16_t *old, int live, Step *step
 ) noexcept nogil:
     cdef int64_t documents[MOST_IN_FLIGHT]
-    cdef int32_t new[MOST_IN_FLIGHT]
     cdef int token
     for token in range(live):
         documents[token] = block.first_document + step.rows.document[token] // sweep.stride
-        new[token] = step.candidates[step.drawn[token]]
-    sweep.acceptor.review(documents, old, new, step.numbers, live)
-    for token in range(live):
-        step.candidates[step.drawn[token]] = new[token]
+    sweep.acceptor.review(documents, old, step.drawn, step.numbers, live)

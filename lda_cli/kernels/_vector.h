@@ -198,26 +198,32 @@ PRIMITIVE floats prefix_sums(floats a) {
 #define HIGH_4(i) (LOW_4(i) + 4)
 #define LOW_8(i) BLOCK_LOW(i, 8)
 #define HIGH_8(i) (LOW_8(i) + 8)
-#define EXCHANGE(rows, distance, LOW, HIGH) UNROLLED(i, WIDTH) if (!(i & distance)) { \
+#define EXCHANGE(rows, distance, LOW, HIGH) UNROLLED(i, SIDE) if (!(i & distance)) { \
         float_part a = rows[i], b = rows[i + distance]; \
         rows[i] = SHUFFLE(a, b, LOW); \
         rows[i + distance] = SHUFFLE(a, b, HIGH); \
     }
+/* AVX2 moves lanes between a register's halves slowly, so there the loads do it. */
+#if WIDTH == 8
+#define SIDE 4
+#define PIECE(from) _mm256_loadu2_m128(from + 4 * LANES, from)
+#else
+#define SIDE WIDTH
+#define PIECE(from) (*(const loose_floats *)(from))
+#endif
 
 /* Lane j of columns[i] becomes matrix[j * LANES + i]. */
 PRIMITIVE void transpose(const float *matrix, floats *columns) {
-    UNROLLED(down, PARTS) UNROLLED(across, PARTS) {
-        float_part rows[WIDTH];
-        UNROLLED(i, WIDTH) rows[i] = ((const loose_floats *)matrix)[(down * WIDTH + i) * PARTS + across];
+    UNROLLED(across, LANES / SIDE) UNROLLED(down, PARTS) {
+        float_part rows[SIDE];
+        UNROLLED(i, SIDE) rows[i] = PIECE(matrix + (down * WIDTH + i) * LANES + across * SIDE);
         EXCHANGE(rows, 2, ZIP_LOW, ZIP_HIGH)
         EXCHANGE(rows, 1, ZIP_LOW, ZIP_HIGH)
-#if WIDTH >= 8
-        EXCHANGE(rows, 4, LOW_4, HIGH_4)
-#endif
 #if WIDTH == 16
+        EXCHANGE(rows, 4, LOW_4, HIGH_4)
         EXCHANGE(rows, 8, LOW_8, HIGH_8)
 #endif
-        UNROLLED(i, WIDTH) columns[across * WIDTH + i].part[down] = rows[i];
+        UNROLLED(i, SIDE) columns[across * SIDE + i].part[down] = rows[i];
     }
 }
 

@@ -45,7 +45,10 @@ class GibbsTrainer(Trainer[GibbsSettings]):
         pseudo_counts = self.pseudo_counts()
         is_plain = self.PLAIN and pseudo_counts is None
         self._relabels = is_plain and labels.may_switch(int(documents.offsets[-1]), task.topics)
-        schedule = Schedule.for_corpus(documents.offsets, frequencies, task.topics, is_plain)
+        fixed_sum = 0 if task.settings.alpha == LEARNED else float(self.alpha.sum())
+        schedule = Schedule.for_corpus(
+            documents.offsets, frequencies, task.topics, is_plain, fixed_sum
+        )
         self.chain = Chain(
             documents, frequencies, task.topics, task.seed, task.workers, pseudo_counts, schedule
         )

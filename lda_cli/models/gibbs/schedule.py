@@ -13,7 +13,7 @@ from lda_cli.parallel.workers import Workers
 
 MOST_IN_FLIGHT = 32
 MOST_GROUPS = 1024
-FEWEST_SPARSE_TOPICS = 240
+FEWEST_SPARSE_TOPICS = 192
 BLOCK_TOKENS = 12_000
 """The fewest tokens that pay for setting a block up."""
 
@@ -37,13 +37,18 @@ class Schedule:
 
     @classmethod
     def for_corpus(
-        cls, offsets: Longs, frequencies: Longs, topics: int, sparse_allowed: bool = True
+        cls,
+        offsets: Longs,
+        frequencies: Longs,
+        topics: int,
+        sparse_allowed: bool = True,
+        alpha_sum: float = 0,
     ) -> Self:
         """Overlaps draws, and lets the totals lag, only as far as the counts dwarf the lag."""
         tokens, lengths = int(offsets[-1]), np.diff(offsets)
         document_list, word_list = _list_length(lengths, topics), _list_length(frequencies, topics)
-        # The sparse sweep's measured cost, in dense topics.
-        lists_pay = topics > FEWEST_SPARSE_TOPICS + 2 * min(document_list, word_list)
+        # The sparse sweep's cost in dense topics, between those measured with AVX2 and AVX-512.
+        lists_pay = topics > FEWEST_SPARSE_TOPICS + 1.5 * min(document_list, word_list)
         # Every block has to unpack its lists, so blocks are then larger.
         block_tokens = BLOCK_TOKENS * (3 if lists_pay else 1)
         groups = 1
@@ -52,9 +57,9 @@ class Schedule:
         in_flight = min(max(tokens // 2048, 1), MOST_IN_FLIGHT)
         if sparse_allowed and lists_pay:
             refresh_steps = min(max(tokens // 8192, 1), 256)
-            return cls(
-                groups, in_flight, refresh_steps, True, by_word=2 * document_list < word_list
-            )
+            # A large fixed prior scatters each document over more topics.
+            by_word = document_list + alpha_sum < word_list
+            return cls(groups, in_flight, refresh_steps, True, by_word)
         return cls(groups, in_flight, min(max(tokens // (4096 * in_flight), 1), 16))
 
 
