@@ -17,9 +17,9 @@ from lda_cli.kernels._random cimport Stream, start_stream, uniforms
 from lda_cli.kernels._sweep cimport Block, Sweep
 from lda_cli.kernels._totals cimport reciprocal_totals
 from lda_cli.kernels._vector cimport (
-    LANES, add, add_ints, add_where_less, bit_and, floats, ints, lane_numbers, load, load_ints,
-    load_shorts, multiply, multiply_ints, prefetch, prefetch_to_write, shift_right, splat,
-    splat_int, store, store_ints, to_floats, transpose,
+    LANES, PARTS, add, add_ints, add_where_less, bit_and, first_half, floats, ints, lane_numbers,
+    load, load_ints, load_shorts, multiply, multiply_ints, prefetch, prefetch_to_write, shift_right,
+    splat, splat_int, store, store_ints, to_floats, transpose,
 )
 
 
@@ -117,7 +117,7 @@ cdef void sample_block(
             steps_to_refresh = sweep.refresh_steps
         steps_to_refresh -= 1
         draw_numbers(&stream, live, step)
-        draw_candidates(documents, words, step, live, sweep.stride // LANES, factors, sweep.beta)
+        draw_candidates(sweep, documents, words, step, live, factors)
         draw_lanes(&stream, live, step)
         if sweep.acceptor is not None:
             draw_numbers(&stream, live, step)
@@ -201,37 +201,51 @@ cdef inline void draw_numbers(Stream *stream, int64_t live, Step *step) noexcept
 
 
 cdef void draw_candidates(
+    DenseSweep sweep, const count_t *documents, const int32_t *words, Step *step, int64_t live,
+    float *factors,
+) noexcept nogil:
+    cdef int64_t vectors = sweep.stride // LANES
+    if PARTS > 1 and sweep.stride - sweep.n_topics >= LANES // 2:
+        weigh_rows(documents, words, step, live, vectors, True, factors, sweep.beta)
+    else:
+        weigh_rows(documents, words, step, live, vectors, False, factors, sweep.beta)
+
+
+cdef inline void weigh_rows(
     const count_t *documents, const int32_t *words, Step *step, int64_t live, int64_t vectors,
-    float *factors, float beta,
+    bint halved, float *factors, float beta,
 ) noexcept nogil:
     """Short rows get code of their own, which keeps the running sums in registers."""
     cdef floats short_row[MOST_UNROLLED]
     cdef floats *long_row = <floats *>(factors + 2 * LANES * vectors)
     if vectors == 1:
-        weigh(documents, words, step, live, 1, 1, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 1, halved, factors, beta, short_row)
     elif vectors == 2:
-        weigh(documents, words, step, live, 1, 2, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 2, halved, factors, beta, short_row)
     elif vectors == 3:
-        weigh(documents, words, step, live, 1, 3, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 3, halved, factors, beta, short_row)
     elif vectors == 4:
-        weigh(documents, words, step, live, 1, 4, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 4, halved, factors, beta, short_row)
     elif vectors == 5:
-        weigh(documents, words, step, live, 1, 5, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 5, halved, factors, beta, short_row)
     elif vectors == 6:
-        weigh(documents, words, step, live, 1, 6, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 6, halved, factors, beta, short_row)
     elif vectors == 7:
-        weigh(documents, words, step, live, 1, 7, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 7, halved, factors, beta, short_row)
     elif vectors == 8:
-        weigh(documents, words, step, live, 1, 8, factors, beta, short_row)
+        weigh(documents, words, step, live, 1, 8, halved, factors, beta, short_row)
     else:
-        weigh(documents, words, step, live, vectors // 2, 2, factors, beta, long_row)
+        weigh(documents, words, step, live, vectors // 2, 2, False, factors, beta, long_row)
 
 
 cdef inline void weigh(
     const count_t *documents, const int32_t *words, Step *step, int64_t live, int64_t pieces,
-    int64_t width, const float *factors, float beta, floats *running,
+    int64_t width, bint halved, const float *factors, float beta, floats *running,
 ) noexcept nogil:
-    """Each token's lane weights and candidates, from rows of `pieces` × `width` vectors."""
+    """Each token's lane weights and candidates, from rows of `pieces` × `width` vectors.
+
+    A row is `halved` if the second half of its last vector is all padding.
+    """
     cdef const float *alpha = factors + pieces * width * LANES
     cdef const Rows *rows = step.rows
     cdef const Rows *ahead = step.ahead
@@ -255,7 +269,8 @@ cdef inline void weigh(
                     prefetch_to_write(next_document + topic)
                 weight = add(widened(document + topic), load(alpha + topic))
                 weight = multiply(weight, load(factors + topic))
-                total = add(total, multiply(weight, add(widened(word + topic), splat(beta))))
+                weight = multiply(weight, add(widened(word + topic), splat(beta)))
+                total = add(total, first_half(weight) if halved and each == width - 1 else weight)
                 running[vector] = total
         # The target is never above the total, so a candidate is never in the padding.
         target = multiply(total, splat(step.numbers[token]))

@@ -100,6 +100,9 @@ PRIMITIVE floats subtract(floats a, floats b) { RETURN_PARTS(floats, a.part[p] -
 PRIMITIVE floats multiply(floats a, floats b) { RETURN_PARTS(floats, a.part[p] * b.part[p]); }
 PRIMITIVE floats divide(floats a, floats b) { RETURN_PARTS(floats, a.part[p] / b.part[p]); }
 
+/* For a vector whose last eight lanes are known to be 0: the compiler then need not compute them. */
+PRIMITIVE floats first_half(floats a) { RETURN_PARTS(floats, WIDTH * p < 8 ? a.part[p] : -(float_part){0}); }
+
 /* Integer arithmetic wraps, and shifts bring in zeros. */
 #define UNSIGNED(a) ((uint_part)a.part[p])
 PRIMITIVE ints add_ints(ints a, ints b) { RETURN_PARTS(ints, (int_part)(UNSIGNED(a) + UNSIGNED(b))); }

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
 
 cdef extern from "_vector.h" nogil:
     enum: LANES
+    enum: PARTS
 
     ctypedef struct floats:
         pass
@@ -29,6 +30,7 @@ cdef extern from "_vector.h" nogil:
     floats subtract(floats a, floats b)
     floats multiply(floats a, floats b)
     floats divide(floats a, floats b)
+    floats first_half(floats a)
 
     ints add_ints(ints a, ints b)
     ints subtract_ints(ints a, ints b)
