@@ -65,6 +65,15 @@ def test_threads_and_resuming_change_nothing(layout):
         assert swept(resumed, 3, first=3).topics.tolist() == whole.topics.tolist()
 
 
+def test_overwhelming_priors_draw_evenly_however_a_row_is_padded():
+    documents = planted(documents=400).documents
+    for topics in range(1, 162):
+        chain = started(documents, topics, FAST["dense"])
+        chain.sweep(0, np.full(topics, 1e6), 1e6)
+        expected = len(chain.topics) / topics
+        assert abs(chain.totals - expected).max() < 5 * expected**0.5 < expected
+
+
 def fingerprint():
     documents = planted(documents=200).documents
     chains = [
@@ -112,6 +121,12 @@ def test_many_topics_are_swept_sparsely_along_the_longer_rows():
         True,
         False,
     )
+
+
+def test_a_large_fixed_prior_makes_the_documents_the_longer_rows():
+    sizes = np.arange(0, 10**6 + 1, 100), np.full(2500, 400), 1000
+    assert Schedule.for_corpus(*sizes).by_word
+    assert not Schedule.for_corpus(*sizes, alpha_sum=50).by_word
 
 
 def test_groups_grow_until_a_cell_fits_32_bits():
