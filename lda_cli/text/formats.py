@@ -7,6 +7,7 @@ from lda_cli.files.storage import MAGIC
 from lda_cli.text import grids, prose, records
 from lda_cli.text.bags import bag_format
 from lda_cli.text.headers import has_header
+from lda_cli.text.mbox import MAIL_START
 from lda_cli.text.settings import InputSettings
 from lda_cli.text.streams import Stream, suffix_of
 from lda_cli.text.tables import TEXT_NAMES, Rows
@@ -56,8 +57,7 @@ _STARTS = re.compile(
     rb"|(?P<binary>\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF)|(?P<rtf>{\\rtf)"
     rb"|(?P<container>" + re.escape(MAGIC) + rb")"
     rb"|(?P<html>(?:\xef\xbb\xbf)?\s{0,99}(?i:<!doctype html|<html[\s>]))"
-    rb"|(?P<mail>From \S+ +\w{3} \w{3} +\d.*\n[\w-]+:"
-    rb"|(?i:(?:Return-Path|Received|Delivered-To|Message-ID|MIME-Version): (?:.+\n)+?From: .*@))"
+    rb"|(?P<mail>" + MAIL_START + rb")"
 )
 _OFFICE = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|word/|xl/|ppt/|mimetype")
 _OFFICE_KIND = re.compile(

@@ -1,7 +1,6 @@
 """E-mail: a message in a file, or many in an mbox. A document is its subject and its body."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email import message_from_bytes
 from email.errors import HeaderParseError
@@ -9,46 +8,41 @@ from email.header import decode_header
 from email.message import Message
 from email.utils import parsedate_to_datetime
 
-from lda_cli.text.decoding import as_meant, as_utf8
+from lda_cli.text.decoding import as_meant, as_utf8, text_blocks
 from lda_cli.text.markup import html_text
+from lda_cli.text.mbox import messages
 from lda_cli.text.streams import Stream, row_ids
 from lda_cli.text.texts import Reading, Texts, folded, utf8
 
-_NEXT_MESSAGE = re.compile(rb"\n(?=From (?:\S+ +\w{3},? (?:\w{3} +)?\d|-? ?\r?\n[\w-]+:))")
+_BEFORE_HEADERS = b"\xef\xbb\xbf\r\n"
 
 
 def read_mail(stream: Stream, reading: Reading) -> Iterator[Texts]:
-    if not stream.head.startswith(b"From "):
-        yield _document(stream.whole(), stream, reading)
+    is_box = stream.start().lstrip().startswith(b"From ")
+    blocks: Iterable[bytes] = stream.blocks() if is_box else [stream.whole()]
+    encoding = reading.settings.encoding
+    if b"\0" in stream.head[:4]:  # wide characters, in which the parser would see no headers
+        blocks, encoding = text_blocks(blocks, stream, reading), None
+    if not is_box:
+        yield _document(b"".join(blocks), encoding, stream, reading)
         return
-    for number, content in enumerate(_messages(stream)):
-        texts = _document(content, stream, reading)
+    contents = (each for each in messages(blocks, stream) if each.lstrip(_BEFORE_HEADERS))
+    for number, content in enumerate(contents):
+        texts = _document(content, encoding, stream, reading)
         texts.ids, texts.naming = row_ids(stream, number, 1), "row"
         yield texts
 
 
-def _messages(stream: Stream) -> Iterator[bytes]:
-    waiting: list[bytes] = []
-    size, tail = 0, b""
-    for block in stream.blocks():
-        *ends, rest = _NEXT_MESSAGE.split(tail + block)
-        for end in ends:
-            yield b"".join([*waiting, end])
-            waiting, size = [], 0
-        waiting.append(rest[:-500])
-        tail = rest[-500:]  # the next message's first line may have begun
-        stream.check_size(size := size + len(rest), "has a message of")
-    yield b"".join([*waiting, tail])
-
-
-def _document(content: bytes, stream: Stream, reading: Reading) -> Texts:
+def _document(content: bytes, encoding: str | None, stream: Stream, reading: Reading) -> Texts:
     def text(data: bytes, charset: str | None) -> str:
         with suppress(LookupError, ValueError):
-            return data.decode(reading.settings.encoding or as_meant(charset or "utf-8"))
+            return data.decode(encoding or as_meant(charset or "utf-8"))
         return as_utf8(data, stream, reading).decode()
 
     def header(name: str) -> str:
         value = message.get(name, "")
+        if isinstance(value, str):  # or the words at a line's break would be joined
+            value = " ".join(value.split())
         with suppress(HeaderParseError):
             parts = decode_header(value)
             value = "".join(p if isinstance(p, str) else text(p, charset) for p, charset in parts)
@@ -57,7 +51,7 @@ def _document(content: bytes, stream: Stream, reading: Reading) -> Texts:
                 return parsedate_to_datetime(str(value)).isoformat()
         return " ".join(str(value).split())
 
-    message = message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"))
+    message = message_from_bytes(content.lstrip(_BEFORE_HEADERS))
     pieces = [header("subject")]
     for part in _bodies(message):
         body = text(part.get_payload(decode=True) or b"", part.get_content_charset())  # type: ignore[arg-type]

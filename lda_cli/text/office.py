@@ -13,7 +13,9 @@ from lda_cli.text.texts import Reading
 
 _XML_PARTS = re.compile(r"word/document\d*\.xml|ppt/slides/slide\d+\.xml|content\.xml")
 _BREAKS = {"p", "h", "br", "cr", "tab", "s", "line-break", "noBreakHyphen"}
-_UNSEEN = {"Fallback", "moveFrom", "tracked-changes", "annotation", "binary-data", "note-citation"}
+_UNSEEN = {
+    "Fallback", "moveFrom", "tracked-changes", "annotation", "binary-data", "note-citation", "notes"
+}  # fmt: skip
 _FAULTS = zipfile.BadZipFile, SyntaxError, RuntimeError, ValueError, LookupError
 _BOOK = "META-INF/container.xml"
 _LOCKS = "META-INF/encryption.xml"
@@ -26,7 +28,7 @@ def office_text(stream: Stream, reading: Reading) -> str:
         try:
             pages = _chapters(package) if _BOOK in names else []
             texts = [_xml_text(package.read(name)) for name in filter(_XML_PARTS.fullmatch, names)]
-            texts += [html_text(_closed(package.read(name)), stream, reading) for name in pages]
+            texts += [html_text(_shown(package.read(name)), stream, reading) for name in pages]
             if not texts:
                 raise ValueError("it has no part with text")
         except _FAULTS as error:
@@ -115,9 +117,12 @@ def _is_hidden(run: ElementTree.Element) -> bool:
     return mark is not None and not {"0", "false", "off"} & set(mark.attrib.values())
 
 
-def _closed(page: bytes) -> bytes:
-    """An HTML parser would take all that follows XML's <title/> or <script/> for its content."""
-    return re.sub(rb"<(?:title|script|style)\b[^<>]*/>", b"", page)
+def _shown(page: bytes) -> bytes:
+    """Without its title, which is often the name of its file.
+
+    An HTML parser would take all that follows XML's <title/> or <script/> for its content.
+    """
+    return re.sub(rb"<(?:title|script|style)\b[^<>]*/>|<title>[^<>]*</title>", b"", page)
 
 
 def _by_number(name: str) -> str:

@@ -33,13 +33,19 @@ def test_a_footnotes_number_is_no_part_of_a_word(packed, read):
     assert read(name) == {name: "one two three"}
 
 
+def test_a_presentation_is_read_without_its_speakers_notes(packed, read):
+    page = "<page><p>one</p><notes><p>secret</p></notes></page>"
+    name = packed("a.odp", {"content.xml": f"<d xmlns='opendocument'>{page}</d>"})
+    assert read(name) == {name: "one"}
+
+
 BOOK = {
     "META-INF/container.xml": "<c><rootfile full-path='text/book.opf'/></c>",
     "text/book.opf": (
         "<p><item id='a' href='a.xml'/><item id='z' href='../z%20z.html'/>"
         "<itemref idref='z'/><itemref idref='a'/></p>"
     ),
-    "text/a.xml": "<p>two</p>",
+    "text/a.xml": "<head><title>ch002.xhtml</title></head><p>two</p>",
     "z z.html": "<p>one</p>",
 }
 
@@ -63,10 +69,49 @@ def test_rich_text_loses_what_is_deleted_or_hidden(write, read):
     assert read(write("a.rtf", source)) == {"a.rtf": "one two three"}
 
 
-@pytest.mark.parametrize("line", ["From ", "From - ", "From a@b.org Mon, 03 Jan 2022 10:00:00"])
+LIST_LINE = "From ann at example.org  Mon Jan  3 10:00:00 2022"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "From ",
+        "From - ",
+        "From -8412345678",
+        "From a@b.org Mon, 03 Jan 2022 10:00:00",
+        "From 17@xxx Mon Jan 03 10:00:00 +0000 2022",
+        LIST_LINE,
+    ],
+)
 def test_messages_are_parted_by_any_mailers_line(write, read, line):
     box = write("a.mbox", f"{line}\nSubject: one\n\nFrom here\nps: on\n\n" * 2)
     assert list(read(box).values()) == ["one from here ps on"] * 2
+
+
+def test_a_lists_archive_is_known_by_its_start_and_prose_parts_no_message(write, read):
+    box = write("2022-May.txt", f"{LIST_LINE}\nSubject: one\n\nFrom Monday, May 5 we shut\n\n" * 2)
+    assert list(read(box).values()) == ["one from monday may 5 we shut"] * 2
+
+
+@pytest.mark.parametrize("start", ["", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_mail_that_an_editor_saved(write, read, start, encoding):
+    message = "Subject: one\nTo: ann\n\ncafé\n"
+    write("in/a.eml", (start + message).encode(encoding))
+    write("in/b.mbox", (start + f"{LIST_LINE}\n{message}\n" * 2).encode(encoding))
+    assert read("in") == dict.fromkeys(["a.eml", "b.mbox:1", "b.mbox:2"], "one café")
+
+
+def test_sent_mail_is_known_by_its_headers_in_any_order(write, read):
+    headers = "Date: today\nFrom: a@b.org\nMessage-ID:\n <1@b.org>\nMIME-Version: 1.0\n"
+    write("in/1", f"{headers}Content-Transfer-Encoding: base64\n\ncmVkIGZveA==\n")
+    write("in/2", "From: a@b.org\nSubject: memo\n\nhen\n")
+    assert read("in") == {"1": "red fox", "2": "from subject memo hen"}
+
+
+def test_a_folded_subject_keeps_its_words_apart(write, read):
+    mail = write("a.eml", "Subject: one\n =?utf-8?q?caf?=\n =?utf-8?q?=C3=A9?=\n two\n\n")
+    assert read(mail) == {"a.eml": "one café two"}
 
 
 def test_a_body_without_its_boundary_is_kept(write, read):
