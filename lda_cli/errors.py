@@ -31,6 +31,11 @@ def suggestion(typed: str, choices: Iterable[str], otherwise: str = "") -> str:
     return otherwise or f"choose from {', '.join(choices)}"
 
 
+def brief(value: object) -> str:
+    """A caller's value in a message, on one short line."""
+    return " ".join(line.strip() for line in repr(value)[:100].splitlines())
+
+
 def missing_extra(extra: str, purpose: str) -> LdaError:
     return LdaError(
         f'{purpose} needs the {extra} extra; in the lda checkout, pip install ".[{extra}]"'

@@ -14,8 +14,9 @@ from lda_cli.config.config import Config
 from lda_cli.config.fit import FitSettings
 from lda_cli.corpus.corpus import Corpus
 from lda_cli.corpus.reading import Inputs
-from lda_cli.errors import UsageError
+from lda_cli.errors import UsageError, brief
 from lda_cli.parallel.workers import Workers
+from lda_cli.text.frames import index_ids, listed
 from lda_cli.text.memory import Held
 from lda_cli.text.records import records_of
 from lda_cli.text.settings import InputSettings
@@ -36,8 +37,8 @@ def config_from(config: ConfigSource, settings: dict[str, Any]) -> Config:
     """With the words of any stop-word files among its values, since no output records a path."""
     config = (config if isinstance(config, Config) else Config.load(config)).updated(**settings)
     if files := config.values.get("stop_words_file"):
-        listed = {word for file in files for word in read_words(Path(file))}
-        words = tuple(sorted(listed.union(config.values.get("stop_words", ()))))
+        found = {word for file in files for word in read_words(Path(file))}
+        words = tuple(sorted(found.union(config.values.get("stop_words", ()))))
         config = dataclasses.replace(config, values={**config.values, "stop_words": words})
     return config
 
@@ -56,17 +57,15 @@ def source_of(source: Source) -> list[str | Path] | Held:
         if not _could_be_path(source):
             raise UsageError(f"{str(source)[:60]!r} is not a path; give documents in a list")
         return [source if isinstance(source, str) else Path(source)]
-    if hasattr(source, "columns"):  # a data frame
-        source = {name: list(source[name]) for name in source.columns}  # type: ignore[index]
-        return Held([dict(zip(source, r, strict=True)) for r in zip(*source.values(), strict=True)])
-    if isinstance(source, Mapping):
+    if isinstance(source, Mapping) and not hasattr(source, "columns"):
         by_id = [{"id": key, "text": text} for key, text in source.items()]
         return Held(records_of(source) or ([source] if "text" in source else by_id))
-    if not isinstance(source, Iterable) or isinstance(source, bytes) or hasattr(source, "nnz"):
-        raise UsageError(f"{repr(source)[:60]} is not a path or a list of documents; give either")
+    is_many = isinstance(source, Iterable) or hasattr(source, "columns")
+    if not is_many or isinstance(source, bytes) or hasattr(source, "nnz"):
+        raise UsageError(f"{brief(source)} is not a path or a list of documents; give either")
     # A set's own order changes from run to run.
-    items = sorted(source, key=str) if isinstance(source, set | frozenset) else list(source)
-    return items if _are_paths(items) else Held(items)
+    items = sorted(source, key=str) if isinstance(source, set | frozenset) else listed(source)
+    return items if _are_paths(items) else Held(items, index_ids(source))
 
 
 def _are_paths(items: list[Any]) -> bool:

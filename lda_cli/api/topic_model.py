@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from lda_cli.evaluate.inference import Inference
     from lda_cli.evaluate.perplexity import DocumentScores, Method
 
-Names = Mapping[int, str] | str | Path | None
-"""Topic names by id, or the YAML file that holds them."""
+Names = Mapping[int, str] | Sequence[str] | str | Path | None
+"""Topic names by id or in order, or the YAML file that holds them."""
 
 
 class TopicModel(ModelFile):
@@ -76,11 +76,13 @@ class TopicModel(ModelFile):
 
     def names(self, names: Names = None) -> dict[int, str]:
         """The names that the fit gave the topics, with `names` over them."""
-        if isinstance(names, str | Path):
-            from lda_cli.files.names import read_names
+        if names is None:
+            return dict(self.header.names)
+        from lda_cli.files.names import checked_names, read_names
 
-            names = read_names(names, self.header.topics)
-        return {**self.header.names, **(names or {})}
+        if isinstance(names, str | Path):
+            return {**self.header.names, **read_names(names, self.header.topics)}
+        return {**self.header.names, **checked_names(names, self.header.topics, "names")}
 
     def shares_by(self, field: str) -> FieldShares:
         """The topics' shares in the training documents, for each value of a kept field."""

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from lda_cli.errors import UsageError, suggestion
+from lda_cli.errors import UsageError, brief, suggestion
 from lda_cli.settings import Setting
 
 _BOOLEANS = {"yes": True, "on": True, "no": False, "off": False}
@@ -40,12 +40,14 @@ def checked_value(setting: Setting, typed: Any, where: str, folder: Path = Path(
     except (ValueError, TypeError) as error:
         is_ours = not isinstance(error, msgspec.ValidationError)
         fix = error if is_ours else _expected(setting, typed, error)
-        raise UsageError(f"{where} cannot be {repr(typed)[:100]}; {fix}") from None
+        raise UsageError(f"{where} cannot be {brief(typed)}; {fix}") from None
     return value
 
 
 def _tidied(setting: Setting, typed: Any) -> Any:
     allowed = kinds(setting)
+    if hasattr(typed, "columns"):
+        raise ValueError("give a file's path" if setting.path else "give a value, not a table")
     typed = typed.tolist() if hasattr(typed, "tolist") else typed  # NumPy's numbers
     typed = sorted(typed, key=str) if isinstance(typed, Set) else typed
     if typed is None or typed in ("", "~", "null"):
@@ -75,6 +77,8 @@ def _expected(setting: Setting, typed: Any, error: Exception) -> str:
     kind = kinds(setting)[0]
     if isinstance(kind, inspect.LiteralType):
         return suggestion(str(typed), map(str, kind.values))
+    if isinstance(kind, inspect.StrType) and setting.metavar == "FIELD":
+        return "give the name of one field, such as a table's column"
     if isinstance(kind, inspect.BoolType):
         return "give true or false"
     if isinstance(kind, inspect.IntType | inspect.FloatType):

@@ -38,7 +38,8 @@ class Describer:
 
     def chosen(self, ids: Sequence[int] | None) -> Longs:
         topics = self.fitted.header.topics
-        if wrong := [topic for topic in ids or () if not 0 <= topic < topics]:
+        ids = [] if ids is None else list(ids)
+        if wrong := [topic for topic in ids if not 0 <= topic < topics]:
             raise UsageError(
                 f"{self.fitted.source} has no topic {wrong[0]}; choose from 0 to {topics - 1}"
             )

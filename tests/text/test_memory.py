@@ -2,6 +2,7 @@ import json
 import math
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import lda_cli
@@ -29,8 +30,11 @@ class Frame(dict):
         {"text": TEXTS, "n": [1, 2, 3]},
         Frame(text=TEXTS, n=np.arange(3)),
         [words.split() for words in WORDS],
+        [words.split() or math.nan for words in WORDS],
+        pa.table({"text": TEXTS}),
+        pa.array(TEXTS),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_documents_in_memory(source, read):
     assert read(source) == {f"texts:{n}": words for n, words in enumerate(WORDS, 1)}
@@ -75,3 +79,46 @@ def test_pairs_of_id_and_text_are_not_taken_for_tokens(read):
 def test_a_set_has_one_order(read):
     texts = [f"red {letter}" for letter in "abcdefgh"]
     assert list(read(set(texts)).values()) == texts
+
+
+def test_an_index_that_names_the_rows_gives_the_ids(read):
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"sku": [7, 9], "text": ["red fox", "hen"]})
+    named, numbered = {"7": "red fox", "9": "hen"}, {"texts:1": "red fox", "texts:2": "hen"}
+    by_sku = frame.set_index("sku")
+    assert read(by_sku) == read(by_sku.text) == read(by_sku.text.str.split()) == named
+    assert list(read(frame.set_axis(["a", "b"]))) == ["a", "b"]
+    assert list(read(by_sku.assign(id=["x", "y"]))) == ["x", "y"]
+    assert read(by_sku, id_column="none") == numbered
+    assert read(frame.set_axis([3, 8])) == read(frame.set_axis(["a", "a"])) == numbered
+
+
+def test_a_named_index_is_a_field():
+    pd = pytest.importorskip("pandas")
+    days = pd.DatetimeIndex(["2020-01-15"] * 2, name="date")
+    frame = pd.DataFrame({"text": ["red fox", "old hen"]}, days)
+    model = lda_cli.fit(frame, topics=2, iterations=1, keep_fields="date", min_documents=1)
+    assert model.shares_by("date").values == ["2020-01-15"]
+
+
+def test_a_frames_mistakes_are_named(read):
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"text": ["red fox", "hen"], "stars": [1, 2]})
+    with pytest.raises(UsageError, match="two columns named text"):
+        read(pd.concat([frame, frame], axis=1))
+    with pytest.raises(UsageError, match="is not a document"):
+        read([frame, frame])
+    with pytest.raises(UsageError, match=r"^--response cannot be .*give the name of one field"):
+        lda_cli.fit(frame, model="slda", response=frame.stars)
+    with pytest.raises(UsageError, match=r"^--metadata cannot be .*give a file's path"):
+        lda_cli.fit(frame, metadata=frame)
+
+
+def test_names_and_topics_are_given_in_any_collection():
+    model = lda_cli.fit(TEXTS, topics=3, iterations=1, min_documents=1)
+    assert (
+        model.names(["Fox", "Hen"]) == model.names({"0": "Fox", 1: "Hen"}) == {0: "Fox", 1: "Hen"}
+    )
+    assert [topic["id"] for topic in model.topics(ids=np.array([2, 0]))] == [2, 0]
+    with pytest.raises(UsageError, match="no topic 3"):
+        model.names({3: "Owl"})
