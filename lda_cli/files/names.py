@@ -25,7 +25,7 @@ def checked_names(
 ) -> dict[int, str]:
     """The names of those among `topics` topics that have one."""
     names: dict[int, str] = {}
-    for key, name in given.items() if isinstance(given, Mapping) else enumerate(given):
+    for key, name in given.items() if hasattr(given, "items") else enumerate(given):
         found = _TOPIC.fullmatch(str(key).strip())
         if not found or (topic := int(found[1])) >= topics:
             raise UsageError(

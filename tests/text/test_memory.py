@@ -122,3 +122,9 @@ def test_names_and_topics_are_given_in_any_collection():
     assert [topic["id"] for topic in model.topics(ids=np.array([2, 0]))] == [2, 0]
     with pytest.raises(UsageError, match="no topic 3"):
         model.names({3: "Owl"})
+
+
+def test_a_series_of_names_goes_by_its_index():
+    pd = pytest.importorskip("pandas")
+    model = lda_cli.fit(TEXTS, topics=3, iterations=1, min_documents=1)
+    assert model.names(pd.Series({2: "Owl"})) == {2: "Owl"}
