@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lda_cli.api.applying import files_read, optional_inputs, read_for_model
-from lda_cli.api.sources import ConfigSource, Source, config_from, inputs_for, workers_for
+from lda_cli.api.configuring import ConfigSource, config_from, workers_for
+from lda_cli.api.sources import Source, inputs_for
 from lda_cli.config.catalog import SECTIONS, SETTINGS
 from lda_cli.config.config import Config
 from lda_cli.corpus.reading import read_corpus

@@ -6,14 +6,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
-from lda_cli.api.sources import (
-    ConfigSource,
-    Source,
-    config_from,
-    inputs_for,
-    source_of,
-    workers_for,
-)
+from lda_cli.api.configuring import ConfigSource, config_from, workers_for
+from lda_cli.api.sources import Source, inputs_for, source_of
 from lda_cli.api.topic_model import TopicModel
 from lda_cli.config.config import Config
 from lda_cli.config.fit import FitSettings

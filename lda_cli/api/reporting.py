@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lda_cli.api.applying import files_read, optional_inputs, read_for_model
-from lda_cli.api.sources import ConfigSource, Source, config_from, workers_for
+from lda_cli.api.configuring import ConfigSource, config_from, workers_for
+from lda_cli.api.sources import Source
 from lda_cli.errors import UsageError
 from lda_cli.evaluate.applied import applied
 from lda_cli.files.kinds import names_another_kind

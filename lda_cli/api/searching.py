@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lda_cli.api.applying import optional_inputs, read_for_model
-from lda_cli.api.sources import ConfigSource, Source, config_from, workers_for
+from lda_cli.api.configuring import ConfigSource, config_from, workers_for
+from lda_cli.api.sources import Source
 from lda_cli.config.config import Config
 from lda_cli.corpus.reading import Inputs
 from lda_cli.errors import UsageError

@@ -7,7 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from lda_cli.api.sources import ConfigSource, Source, config_from, inputs_for, workers_for
+from lda_cli.api.configuring import ConfigSource, config_from, workers_for
+from lda_cli.api.sources import Source, inputs_for
 from lda_cli.config.catalog import SETTINGS
 from lda_cli.config.config import Config
 from lda_cli.config.fit import FitSettings

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lda_cli.api.sources import ConfigSource, config_from
+from lda_cli.api.configuring import ConfigSource, config_from
 from lda_cli.config.fit import FitSettings
 from lda_cli.files.storage import is_container
 from lda_cli.files.yaml_file import read_yaml

@@ -11,40 +11,22 @@ from msgspec.structs import replace
 
 from lda_cli.config.catalog import SECTIONS
 from lda_cli.config.config import Config
-from lda_cli.config.fit import FitSettings
 from lda_cli.corpus.corpus import Corpus
 from lda_cli.corpus.reading import Inputs
 from lda_cli.errors import UsageError, brief
-from lda_cli.parallel.workers import Workers
 from lda_cli.text.frames import index_ids, listed
 from lda_cli.text.memory import Held
 from lda_cli.text.records import records_of
 from lda_cli.text.settings import InputSettings
 from lda_cli.text.texts import utf8
-from lda_cli.text.word_lists import read_words
 
 if TYPE_CHECKING:
     from lda_cli.model_file import ModelFile
 
 Source = str | PathLike[str] | Iterable[Any] | Corpus | Held
 """A folder, a file, `-` or a corpus file, or several; or documents in memory."""
-ConfigSource = Config | str | Path | Mapping[str, Any] | None
 LONGEST_NAME = 255
 _FILE_NAME = re.compile(r"[\w./~-]*(\w/|\.(txt|md|html|pdf|docx|[ct]sv|jsonl?|xlsx|corpus|zip|gz))")
-
-
-def config_from(config: ConfigSource, settings: dict[str, Any]) -> Config:
-    """With the words of any stop-word files among its values, since no output records a path."""
-    config = (config if isinstance(config, Config) else Config.load(config)).updated(**settings)
-    if files := config.values.get("stop_words_file"):
-        found = {word for file in files for word in read_words(Path(file))}
-        words = tuple(sorted(found.union(config.values.get("stop_words", ()))))
-        config = dataclasses.replace(config, values={**config.values, "stop_words": words})
-    return config
-
-
-def workers_for(config: Config) -> Workers:
-    return Workers(config.over(FitSettings()).threads)
 
 
 def source_of(source: Source) -> list[str | Path] | Held:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lda_cli.api.sources import ConfigSource, Source, config_from, inputs_for, workers_for
+from lda_cli.api.configuring import ConfigSource, config_from, workers_for
+from lda_cli.api.sources import Source, inputs_for
 from lda_cli.config.catalog import families_using
 from lda_cli.config.config import Config
 from lda_cli.corpus.corpus import Corpus

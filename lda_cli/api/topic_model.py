@@ -16,7 +16,8 @@ from lda_cli.models.base import Predicts
 from lda_cli.parallel.shards import Shard
 
 if TYPE_CHECKING:
-    from lda_cli.api.sources import ConfigSource, Source
+    from lda_cli.api.configuring import ConfigSource
+    from lda_cli.api.sources import Source
     from lda_cli.evaluate.inference import Inference
     from lda_cli.evaluate.perplexity import DocumentScores, Method
 
@@ -114,7 +115,7 @@ class TopicModel(ModelFile):
     ) -> Iterator["Inference"]:
         """`infer` in constant memory: each result is ready as soon as its documents are read."""
         from lda_cli.api.applying import inputs_for_model, sharded
-        from lda_cli.api.sources import config_from, workers_for
+        from lda_cli.api.configuring import config_from, workers_for
         from lda_cli.corpus.reading import read_batches
         from lda_cli.evaluate.inference import infer_batches
 
@@ -135,7 +136,7 @@ class TopicModel(ModelFile):
     ) -> dict[str, Any]:
         """What `lda perplexity --format json` gives. `on_batch` gets each document's scores."""
         from lda_cli.api.applying import inputs_for_model
-        from lda_cli.api.sources import config_from, workers_for
+        from lda_cli.api.configuring import config_from, workers_for
         from lda_cli.corpus.reading import read_batches
         from lda_cli.evaluate.perplexity import Scorer
 

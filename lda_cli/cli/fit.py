@@ -59,8 +59,8 @@ def command(
       lda fit texts/ --from m.model -o m.model
       mpiexec -n 8 lda fit --mpi big.corpus --max-time 4h -o m.model
     """
+    from lda_cli.api.configuring import config_from, workers_for
     from lda_cli.api.fitting import Job
-    from lda_cli.api.sources import config_from, workers_for
     from lda_cli.parallel.mpi import ReportedElsewhereError, ranks
 
     job = Job(inputs, output, config_from(config, {}), start_from, allow_missing)

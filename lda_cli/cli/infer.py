@@ -46,7 +46,7 @@ def command(
       lda infer m.model letter.txt --words
       tail -f posts.txt | lda infer m.model - --lines --format jsonl
     """
-    from lda_cli.api.sources import workers_for
+    from lda_cli.api.configuring import workers_for
     from lda_cli.api.topic_model import load
     from lda_cli.cli.inference_views import InferenceRows, InferenceTables
 

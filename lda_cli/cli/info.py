@@ -27,8 +27,8 @@ def command(
       lda info texts.corpus
       lda info m.model --format json
     """
+    from lda_cli.api.configuring import workers_for
     from lda_cli.api.describing import describe
-    from lda_cli.api.sources import workers_for
     from lda_cli.files.outputs import claim_output
 
     with claim_output(output, [path, *config.files]):

@@ -36,7 +36,7 @@ def command(inputs: tuple[Path, ...], output: Path | None, prints: bool, config:
     """
     if output is None and not prints:
         raise click.UsageError("give -o FILE for a corpus file, or --print to see the tokens")
-    from lda_cli.api.sources import workers_for
+    from lda_cli.api.configuring import workers_for
     from lda_cli.api.tokenizing import tokenize
     from lda_cli.corpus.summary import kept_and_dropped
     from lda_cli.corpus.vocabulary import choose_vocabulary

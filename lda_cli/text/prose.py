@@ -70,7 +70,8 @@ def read_rtf(stream: Stream, reading: Reading) -> Iterator[Texts]:
         text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call, unused-ignore]
     except (LookupError, ValueError, TypeError) as error:
         raise broken(stream, "rich text", error) from None
-    yield _document(stream, text)
+    # RTF spells a character beyond U+FFFF as two halves.
+    yield _document(stream, text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def read_mail(stream: Stream, reading: Reading) -> Iterator[Texts]:

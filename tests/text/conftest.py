@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from lda_cli.api.sources import config_from, inputs_for
+from lda_cli.api.configuring import config_from
+from lda_cli.api.sources import inputs_for
 from lda_cli.corpus.reading import read_corpus
 from lda_cli.parallel.workers import Workers
 

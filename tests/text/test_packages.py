@@ -69,6 +69,11 @@ def test_rich_text_loses_what_is_deleted_or_hidden(write, read):
     assert read(write("a.rtf", source)) == {"a.rtf": "one two three"}
 
 
+def test_rich_text_joins_the_halves_of_a_character(write, read):
+    source = r"{\rtf1 one \u-10174?\u-8265? two}"
+    assert read(write("a.rtf", source)) == {"a.rtf": "one 𠮷 two"}
+
+
 LIST_LINE = "From ann at example.org  Mon Jan  3 10:00:00 2022"
 
 
