@@ -10,8 +10,8 @@ in all sixteen lanes at once; then sixteen tokens at once draw their lanes.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint16_t, uintptr_t
-from libc.stdlib cimport calloc, free
+from libc.stdint cimport int32_t, int64_t, uint16_t
+from libc.string cimport memset
 
 from lda_cli.kernels._random cimport Stream, start_stream, uniforms
 from lda_cli.kernels._sweep cimport Block, Sweep
@@ -69,7 +69,10 @@ cdef class DenseSweep(Sweep):
     cdef bint narrow, frozen
 
     def __init__(self, grid, topics, totals, document_counts, word_counts, bint frozen=False):
-        super().__init__(grid, topics, totals, word_counts.shape[1])
+        cdef int stride = word_counts.shape[1]
+        super().__init__(
+            grid, topics, totals, stride, sizeof(Step) + (3 + BANKS) * stride * sizeof(float)
+        )
         self.words, self.frozen = word_counts, frozen
         self.narrow = document_counts.itemsize == 2
         if self.narrow:
@@ -77,17 +80,12 @@ cdef class DenseSweep(Sweep):
         else:
             self.wide_documents = document_counts
 
-    cdef int sample(self, Block *block) except -1 nogil:
-        cdef void *memory = calloc(sizeof(Step) + (3 + BANKS) * self.stride * sizeof(float) + 64, 1)
-        if memory == NULL:
-            raise MemoryError
-        cdef Step *step = <Step *>((<uintptr_t>memory + 63) & ~<uintptr_t>63)
+    cdef void sample(self, Block *block) noexcept nogil:
+        cdef Step *step = <Step *>memset(block.scratch, 0, self.scratch_bytes)
         if self.narrow:
             sample_block(self, block, &self.narrow_documents[block.first_document, 0], step)
         else:
             sample_block(self, block, &self.wide_documents[block.first_document, 0], step)
-        free(memory)
-        return 0
 
 
 cdef void sample_block(

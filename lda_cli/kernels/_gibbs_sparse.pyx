@@ -13,8 +13,7 @@ walkers, each on its own stretch of the block, take turns, so that their draws o
 import numpy as np
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uintptr_t
-from libc.stdlib cimport free, malloc
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 
 from lda_cli.kernels._lists cimport CountLists, Table, entry_for, prefetch_row
 from lda_cli.kernels._random cimport Stream, start_stream, uniforms
@@ -77,7 +76,8 @@ cdef class SparseSweep(Sweep):
     cdef int band_shift
 
     def __init__(self, grid, topics, totals, CountLists documents, CountLists words):
-        super().__init__(grid, topics, totals, (len(totals) + LANES - 1) // LANES * LANES)
+        cdef int stride = (len(totals) + LANES - 1) // LANES * LANES
+        super().__init__(grid, topics, totals, stride, sizeof(Walk))
         self.documents, self.words, self.by_word = documents, words, grid.by_word
         self.band_shift = max((len(totals) - 1) // LANES, LANES - 1).bit_length()
 
@@ -85,18 +85,13 @@ cdef class SparseSweep(Sweep):
         super().set_priors(alpha, beta)
         self.betas = np.float32(beta) * (np.arange(self.stride) < self.n_topics)
 
-    cdef int sample(self, Block *block) except -1 nogil:
-        cdef void *memory = malloc(sizeof(Walk) + 64)
-        if memory == NULL:
-            raise MemoryError
-        cdef Walk *walk = <Walk *>((<uintptr_t>memory + 63) & ~<uintptr_t>63)
+    cdef void sample(self, Block *block) noexcept nogil:
+        cdef Walk *walk = <Walk *>block.scratch
         cdef int64_t topic
         set_out(self, block, walk)
         sample_block(self, block, walk)
         for topic in range(self.n_topics):
             block.changes[topic] = walk.changes[topic]
-        free(memory)
-        return 0
 
 
 cdef void set_out(SparseSweep sweep, Block *block, Walk *walk) noexcept nogil:

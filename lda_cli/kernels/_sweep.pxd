@@ -9,6 +9,7 @@ cdef struct Block:
     int64_t first_word
     int32_t *changes  # to the topic totals, since the round began
     uint64_t key
+    void *scratch  # the thread's own, at the start of a cache line, as its last block left it
 
 
 cdef class Acceptor:
@@ -34,13 +35,16 @@ cdef class Sweep:
     cdef float[::1] round_totals
     cdef int32_t[:, ::1] changes
     cdef public Acceptor acceptor
+    cdef int64_t scratch_bytes
+    cdef dict scratches
 
     cdef uint64_t key
     cdef int first_round, rounds
     cdef int64_t[::1] turns_taken
     cdef int64_t finished, rounds_merged
 
-    cdef int take_turn(self, int group, int turn) except -1 nogil
-    cdef Block block(self, int held_group, int word_group) noexcept nogil
+    cdef void *scratch_of(self, int thread) except NULL
+    cdef void take_turn(self, int group, int turn, void *scratch) noexcept nogil
+    cdef Block block(self, int held_group, int word_group, void *scratch) noexcept nogil
     cdef void merge_totals(self) noexcept nogil
-    cdef int sample(self, Block *block) except -1 nogil
+    cdef void sample(self, Block *block) noexcept nogil

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t, uintptr_t
 
 from lda_cli.kernels._keys cimport mixed
 
@@ -42,7 +42,7 @@ cdef class Sweep:
     changes. Its random stream is keyed by seed, sweep and block, never by thread.
     """
 
-    def __init__(self, grid, topics, totals, int stride):
+    def __init__(self, grid, topics, totals, int stride, int64_t scratch_bytes):
         self.cells, self.topics, self.totals = grid.cells, topics, totals
         self.block_offsets = grid.block_offsets
         self.document_starts, self.word_starts = grid.document_starts, grid.word_starts
@@ -56,6 +56,7 @@ cdef class Sweep:
         self.turns_taken = np.zeros(self.held_groups, np.int64)
         # The extra columns keep two blocks' changes off one cache line.
         self.changes = np.zeros((self.held_groups, stride + 32), np.int32)
+        self.scratch_bytes, self.scratches = scratch_bytes, {}
 
     def set_priors(self, alpha, double beta):
         self.alpha = padded = np.zeros(self.stride, np.float32)
@@ -71,11 +72,12 @@ cdef class Sweep:
         self.merge_totals()
 
     def work(self, int thread, int threads):
-        """Samples blocks until none is left. Any number of threads may call this at once.
+        """Samples blocks until none is left. Threads of different numbers may call this at once.
 
         Each starts on its own share of the document groups, whose rows then stay in its cache.
         """
         cdef int turn, step, group
+        cdef void *scratch = self.scratch_of(thread)
         with nogil:
             for turn in range(self.rounds):
                 while current(&self.rounds_merged) < turn:
@@ -83,20 +85,25 @@ cdef class Sweep:
                 for step in range(self.held_groups):
                     group = (thread * self.held_groups // threads + step) % self.held_groups
                     if claim(&self.turns_taken[group], turn):
-                        self.take_turn(group, turn)
+                        self.take_turn(group, turn, scratch)
 
-    cdef int take_turn(self, int group, int turn) except -1 nogil:
+    cdef void *scratch_of(self, int thread) except NULL:
+        if thread not in self.scratches:
+            self.scratches[thread] = np.empty(self.scratch_bytes + 64, np.uint8)
+        cdef uint8_t[::1] memory = self.scratches[thread]
+        return <void *>((<uintptr_t>&memory[0] + 63) & ~<uintptr_t>63)
+
+    cdef void take_turn(self, int group, int turn, void *scratch) noexcept nogil:
         cdef Block block = self.block(
-            group, (self.first_group + group + self.first_round + turn) % self.groups
+            group, (self.first_group + group + self.first_round + turn) % self.groups, scratch
         )
-        try:
-            return self.sample(&block) if block.size else 0
-        finally:
-            if take_next(&self.finished) + 1 == (turn + 1) * self.held_groups:
-                self.merge_totals()
-                take_next(&self.rounds_merged)
+        if block.size:
+            self.sample(&block)
+        if take_next(&self.finished) + 1 == (turn + 1) * self.held_groups:
+            self.merge_totals()
+            take_next(&self.rounds_merged)
 
-    cdef Block block(self, int held_group, int word_group) noexcept nogil:
+    cdef Block block(self, int held_group, int word_group, void *scratch) noexcept nogil:
         cdef int64_t number = held_group * self.groups + word_group
         cdef int64_t start = self.block_offsets[number]
         cdef int group = self.first_group + held_group
@@ -108,6 +115,7 @@ cdef class Sweep:
         block.first_word = self.word_starts[word_group]
         block.changes = &self.changes[held_group, 0]
         block.key = mixed(self.key, group * self.groups + word_group)
+        block.scratch = scratch
         return block
 
     cdef void merge_totals(self) noexcept nogil:
@@ -119,5 +127,5 @@ cdef class Sweep:
         for topic in range(self.n_topics):
             self.round_totals[topic] = self.totals[topic]
 
-    cdef int sample(self, Block *block) except -1 nogil:
-        return 0
+    cdef void sample(self, Block *block) noexcept nogil:
+        pass

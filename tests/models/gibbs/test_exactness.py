@@ -7,12 +7,8 @@ from lda_cli.corpus.documents import Documents
 from tests.models.gibbs.chains import EXACT, owners, started
 from tests.reference import gibbs
 
+pytestmark = pytest.mark.kernel
 BETA = 0.4
-# The sanitizer takes milliseconds to poison the sparse sweep's scratch, at every sweep.
-LONG_RUNS = [
-    pytest.param(name, marks=() if each.sparse else pytest.mark.kernel)
-    for name, each in EXACT.items()
-]
 
 
 def distance(states, exact, topics):
@@ -33,7 +29,7 @@ def visited(chain, alpha, sweeps):
     return states
 
 
-@pytest.mark.parametrize("schedule", LONG_RUNS)
+@pytest.mark.parametrize("schedule", EXACT)
 def test_six_tokens_visit_their_posterior(schedule):
     documents, alpha = Documents.of([[0, 0, 1], [1, 2], [2]], 3), np.array([0.3, 0.7, 1.1])
     chain = started(documents, 3, EXACT[schedule])
@@ -42,7 +38,7 @@ def test_six_tokens_visit_their_posterior(schedule):
 
 
 @pytest.mark.parametrize("topics", [17, 40, 150, 600])
-@pytest.mark.parametrize("schedule", LONG_RUNS)
+@pytest.mark.parametrize("schedule", EXACT)
 def test_rows_of_several_vectors_visit_their_posterior(schedule, topics):
     """Two tokens of one word in one document: only whether they agree, and on what, matters."""
     alpha = np.linspace(0.2, 2, topics) / topics
@@ -54,7 +50,6 @@ def test_rows_of_several_vectors_visit_their_posterior(schedule, topics):
     assert distance(states[:, 1:], exact.sum(0), topics) < 2.2
 
 
-@pytest.mark.kernel
 @pytest.mark.parametrize("schedule", EXACT)
 def test_long_lists_draw_from_the_conditional(schedule):
     """One document of one word leaves the Dirichlet-multinomial prior, whose mean is known."""
