@@ -14,9 +14,10 @@ from setuptools.command.build_ext import build_ext
 # No contraction into fused multiply-adds, so that every build computes the same bits.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt", "-mprfchw"]
-# With two registers to a vector, gcc must be told to unroll the rows and to interleave their steps.
-GCC_AVX2 = ["--param=max-completely-peeled-insns=1000", "-fschedule-insns", "-fsched-pressure"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
+# gcc must be told to unroll long rows and, with two registers to a vector, to interleave the steps.
+GCC_AVX512 = ["--param=max-completely-peeled-insns=1000", "--param=max-completely-peel-times=20"]
+GCC_AVX2 = [*GCC_AVX512, "-fschedule-insns", "-fsched-pressure"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 CHECKED = os.environ.get("LDA_KERNELS") == "checked"
 GENERATED = Path("build", "checked" if CHECKED else "generated")
@@ -34,7 +35,8 @@ def builds() -> dict[str, list[str]]:
     if CHECKED:
         return {"checked": ["-O1", "-g1", *SANITIZERS]}
     if "x86_64" in os.environ.get("ARCHFLAGS", platform.machine()):
-        return {"baseline": [], "avx2": AVX2 + GCC_AVX2 * is_gcc(), "avx512": AVX512}
+        avx2, avx512 = AVX2 + GCC_AVX2 * is_gcc(), AVX512 + GCC_AVX512 * is_gcc()
+        return {"baseline": [], "avx2": avx2, "avx512": avx512}
     return {"baseline": []}
 
 

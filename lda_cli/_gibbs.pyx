@@ -36,7 +36,7 @@ ctypedef fused count_t:
 
 cdef enum:
     MOST_IN_FLIGHT = 32
-    MOST_UNROLLED = 8
+    MOST_UNROLLED = 20
     STREAM_AHEAD = 256
     BANKS = 4  # counters for each topic total, since adds to one counter wait for each other
 
@@ -60,8 +60,8 @@ cdef struct Step:
 cdef class DenseSweep(Sweep):
     """Samples `topics`, and keeps `document_counts`, `word_counts` and `totals` in step.
 
-    The tables have a row for each document and word, padded with zeros to whole vectors, and to
-    pairs of them above eight. A `frozen` sweep draws from the tables and changes `topics` alone.
+    The tables have a row for each document and word, padded with zeros to whole vectors.
+    A `frozen` sweep draws from the tables and changes `topics` alone.
     """
 
     cdef uint16_t[:, ::1] narrow_documents
@@ -213,38 +213,47 @@ cdef inline void weigh_rows(
     const count_t *documents, const int32_t *words, Step *step, int64_t live, int64_t vectors,
     bint halved, float *factors, float beta,
 ) noexcept nogil:
-    """Short rows get code of their own, which keeps the running sums in registers."""
-    cdef floats short_row[MOST_UNROLLED]
+    """Each length of short row gets code of its own, as far as the build has registers for it."""
     cdef floats *long_row = <floats *>(factors + 2 * LANES * vectors)
-    if vectors == 1:
-        weigh(documents, words, step, live, 1, 1, halved, factors, beta, short_row)
-    elif vectors == 2:
-        weigh(documents, words, step, live, 1, 2, halved, factors, beta, short_row)
-    elif vectors == 3:
-        weigh(documents, words, step, live, 1, 3, halved, factors, beta, short_row)
-    elif vectors == 4:
-        weigh(documents, words, step, live, 1, 4, halved, factors, beta, short_row)
-    elif vectors == 5:
-        weigh(documents, words, step, live, 1, 5, halved, factors, beta, short_row)
-    elif vectors == 6:
-        weigh(documents, words, step, live, 1, 6, halved, factors, beta, short_row)
-    elif vectors == 7:
-        weigh(documents, words, step, live, 1, 7, halved, factors, beta, short_row)
-    elif vectors == 8:
-        weigh(documents, words, step, live, 1, 8, halved, factors, beta, short_row)
+    if vectors <= 4:
+        weigh_short_rows(documents, words, step, live, vectors, 4, halved, factors, beta)
+    elif vectors <= 8:
+        weigh_short_rows(documents, words, step, live, vectors, 8, halved, factors, beta)
+    elif vectors <= 12 and PARTS <= 2:
+        weigh_short_rows(documents, words, step, live, vectors, 12, halved, factors, beta)
+    elif vectors <= 16 and PARTS == 1:
+        weigh_short_rows(documents, words, step, live, vectors, 16, halved, factors, beta)
+    elif vectors <= 20 and PARTS == 1:
+        weigh_short_rows(documents, words, step, live, vectors, 20, halved, factors, beta)
     else:
-        weigh(documents, words, step, live, vectors // 2, 2, False, factors, beta, long_row)
+        weigh(documents, words, step, live, vectors, False, factors, beta, long_row)
+
+
+cdef inline void weigh_short_rows(
+    const count_t *documents, const int32_t *words, Step *step, int64_t live, int64_t vectors,
+    int64_t most, bint halved, const float *factors, float beta,
+) noexcept nogil:
+    """For the four lengths up to `most`."""
+    cdef floats running[MOST_UNROLLED]
+    if vectors == most - 3:
+        weigh(documents, words, step, live, most - 3, halved, factors, beta, running)
+    elif vectors == most - 2:
+        weigh(documents, words, step, live, most - 2, halved, factors, beta, running)
+    elif vectors == most - 1:
+        weigh(documents, words, step, live, most - 1, halved, factors, beta, running)
+    else:
+        weigh(documents, words, step, live, most, halved, factors, beta, running)
 
 
 cdef inline void weigh(
-    const count_t *documents, const int32_t *words, Step *step, int64_t live, int64_t pieces,
-    int64_t width, bint halved, const float *factors, float beta, floats *running,
+    const count_t *documents, const int32_t *words, Step *step, int64_t live, int64_t vectors,
+    bint halved, const float *factors, float beta, floats *running,
 ) noexcept nogil:
-    """Each token's lane weights and candidates, from rows of `pieces` × `width` vectors.
+    """Each token's lane weights and candidates.
 
     A row is `halved` if the second half of its last vector is all padding.
     """
-    cdef const float *alpha = factors + pieces * width * LANES
+    cdef const float *alpha = factors + vectors * LANES
     cdef const Rows *rows = step.rows
     cdef const Rows *ahead = step.ahead
     cdef const count_t *document
@@ -252,34 +261,29 @@ cdef inline void weigh(
     cdef const int32_t *word
     cdef const int32_t *next_word
     cdef floats total, weight, target
-    cdef ints passed[2]
-    cdef int64_t token, piece, each, vector, topic
+    cdef ints passed
+    cdef int64_t token, vector, topic
     for token in range(live):
         document, word = documents + rows.document[token], words + rows.word[token]
         next_document, next_word = documents + ahead.document[token], words + ahead.word[token]
         total = splat(-0.0)  # which, unlike +0, the compiler need not add
-        for piece in range(pieces):
-            for each in range(width):
-                vector = piece * width + each
-                topic = vector * LANES
-                prefetch_to_write(next_word + topic)
-                if each % 2 == 0:
-                    prefetch_to_write(next_document + topic)
-                weight = add(widened(document + topic), load(alpha + topic))
-                weight = multiply(weight, load(factors + topic))
-                weight = multiply(weight, add(widened(word + topic), splat(beta)))
-                total = add(total, first_half(weight) if halved and each == width - 1 else weight)
-                running[vector] = total
+        for vector in range(vectors):
+            topic = vector * LANES
+            prefetch_to_write(next_word + topic)
+            if vector % 2 == 0:
+                prefetch_to_write(next_document + topic)
+            weight = add(widened(document + topic), load(alpha + topic))
+            weight = multiply(weight, load(factors + topic))
+            weight = multiply(weight, add(widened(word + topic), splat(beta)))
+            total = add(total, first_half(weight) if halved and vector == vectors - 1 else weight)
+            running[vector] = total
         # The target is never above the total, so a candidate is never in the padding.
         target = multiply(total, splat(step.numbers[token]))
-        passed[0] = passed[1] = splat_int(0)
-        for piece in range(pieces):
-            for each in range(width - (pieces == 1)):
-                passed[each % 2] = add_where_less(
-                    passed[each % 2], splat_int(1), running[piece * width + each], target
-                )
+        passed = splat_int(0)
+        for vector in range(vectors - 1):
+            passed = add_where_less(passed, splat_int(1), running[vector], target)
         store(&step.lane_weights[token * LANES], total)
-        store_ints(&step.candidates[token * LANES], add_ints(passed[0], passed[1]))
+        store_ints(&step.candidates[token * LANES], passed)
 
 
 cdef inline void draw_lanes(Stream *stream, int64_t live, Step *step) noexcept nogil:

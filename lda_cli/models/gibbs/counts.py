@@ -14,8 +14,7 @@ from lda_cli.kernels import _gibbs_sparse, _tally
 from lda_cli.kernels._lists import CountLists
 from lda_cli.kernels._sweep import Sweep
 from lda_cli.models.gibbs.grid import Grid
-from lda_cli.models.gibbs.schedule import row_stride
-from lda_cli.models.tables import on_cache_lines
+from lda_cli.models.tables import on_cache_lines, table_width
 from lda_cli.parallel.workers import Workers
 
 
@@ -30,7 +29,7 @@ class WordCounts(NamedTuple):
 def dense_table(rows: int, topics: int, largest_count: int = 2**31 - 1) -> Array:
     """Zeros, in padded rows that start on a cache line."""
     dtype = np.uint16 if largest_count < 2**16 else np.int32
-    return on_cache_lines(np.zeros, rows, row_stride(topics), dtype)
+    return on_cache_lines(np.zeros, rows, table_width(topics), dtype)
 
 
 class DenseCounts:

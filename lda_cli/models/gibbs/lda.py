@@ -15,7 +15,8 @@ from lda_cli.models.gibbs.chain import Chain
 from lda_cli.models.gibbs.counts import WordCounts
 from lda_cli.models.gibbs.model import GibbsModel
 from lda_cli.models.gibbs.phases import MEASURE_EVERY, Phases
-from lda_cli.models.gibbs.schedule import Groups, Schedule, row_stride
+from lda_cli.models.gibbs.schedule import Groups, Schedule
+from lda_cli.models.tables import table_width
 from lda_cli.models.trainer import Task, Trainer
 from lda_cli.parallel.workers import Workers, row_runs
 
@@ -72,7 +73,7 @@ class GibbsTrainer(Trainer[GibbsSettings]):
     @classmethod
     def memory_needed(cls, task: Task[GibbsSettings]) -> int:
         documents = task.documents
-        by_document = row_stride(task.topics) * (2 + np.dtype(cls._sum_type(task)).itemsize)
+        by_document = table_width(task.topics) * (2 + np.dtype(cls._sum_type(task)).itemsize)
         shared_out = 6 * int(documents.offsets[-1]) + len(documents) * by_document
         # The counts, their sums and two copies of φ, with room for the last sample's lists.
         return shared_out // task.workers.ranks + 20 * documents.n_words * task.topics

@@ -8,20 +8,14 @@ import numpy as np
 from lda_cli.arrays import Longs, offsets_of
 from lda_cli.errors import LdaError
 from lda_cli.kernels import _grid
-from lda_cli.models.tables import LANES
+from lda_cli.models.tables import table_width
 from lda_cli.parallel.workers import Workers
 
 MOST_IN_FLIGHT = 32
 MOST_GROUPS = 1024
-FEWEST_SPARSE_TOPICS = 192
+FEWEST_SPARSE_TOPICS = 224
 BLOCK_TOKENS = 12_000
 """The fewest tokens that pay for setting a block up."""
-
-
-def row_stride(topics: int) -> int:
-    """The length of a dense row, padded as the sweep needs."""
-    unit = LANES if topics <= 8 * LANES else 2 * LANES
-    return -(-topics // unit) * unit
 
 
 @dataclass(frozen=True)
@@ -89,7 +83,7 @@ class Groups:
                 int(np.diff(starts).max()) for starts in (self.document_starts, self.word_starts)
             )
             self.bits = documents.bit_length(), words.bit_length()
-            if sum(self.bits) <= 32 and row_stride(topics) << max(self.bits) <= 2**31:
+            if sum(self.bits) <= 32 and table_width(topics) << max(self.bits) <= 2**31:
                 break
             if (count := 2 * count) > MOST_GROUPS:
                 raise LdaError(

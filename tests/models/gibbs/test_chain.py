@@ -67,7 +67,7 @@ def test_threads_and_resuming_change_nothing(layout):
 
 def test_overwhelming_priors_draw_evenly_however_a_row_is_padded():
     documents = planted(documents=400).documents
-    for topics in range(1, 162):
+    for topics in [*range(1, 162), *range(168, 345, 8), *range(169, 345, 8)]:
         chain = started(documents, topics, FAST["dense"])
         chain.sweep(0, np.full(topics, 1e6), 1e6)
         expected = len(chain.topics) / topics
@@ -79,6 +79,7 @@ def fingerprint():
     chains = [
         swept(started(documents, k, each), 5) for k in (5, 100, 200) for each in FAST.values()
     ]
+    chains += [swept(started(documents, k, FAST["dense"]), 1) for k in range(8, 345, 8)]
     return hash(tuple(np.concatenate([chain.topics for chain in chains]).tolist()))
 
 
