@@ -80,17 +80,23 @@ class Intake:
         self._metadata = (
             Metadata(Path(settings.metadata), settings, wanted) if settings.metadata else None
         )
-        self._elsewhere = [
+        self._elsewhere = (
             *path_field_names(settings),
             *(self._metadata.columns if self._metadata else ()),
-        ]
-        columns = tuple(n for n in inputs.required_fields if matching(n, self._elsewhere) is None)
+        )
         left_out = set()
         for path in [*map(str, inputs.leave_out), *OWN_OUTPUTS]:
             with suppress(OSError):
                 left_out.add(identity(path))
         self._reading = Reading(
-            settings, wanted, columns, frozenset(left_out), live, inputs.usual_columns, threads
+            settings,
+            wanted,
+            tuple(inputs.required_fields),
+            self._elsewhere,
+            frozenset(left_out),
+            live,
+            inputs.usual_columns,
+            threads,
         )
         self._seen, self._documents = SeenIds(), 0
         self._found_fields: set[str] = set()

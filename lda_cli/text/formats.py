@@ -36,7 +36,7 @@ _SUFFIXES = {
     "html": "html htm xhtml",
     "pdf": "pdf",
     "office": "docx docm pptx odt odp epub",
-    "mail": "eml mbox mht mhtml",
+    "mail": "eml emlx mbox mht mhtml",
     "csv": "csv",
     "tsv": "tsv tab",
     "json": "json jsonl ndjson",
@@ -54,7 +54,7 @@ _SUFFIXES = {
 _BY_SUFFIX = {suffix: kind for kind, listed in _SUFFIXES.items() for suffix in listed.split()}
 _STARTS = re.compile(
     rb"(?P<pdf>%PDF-\d)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)"
-    rb"|(?P<binary>\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF)|(?P<rtf>{\\rtf)"
+    rb"|(?P<binary>\x89PNG|\xff\xd8\xff|GIF8[79]a|\x7fELF)|(?P<rtf>(?:\xef\xbb\xbf)?{\\rtf)"
     rb"|(?P<container>" + re.escape(MAGIC) + rb")"
     rb"|(?P<html>(?:\xef\xbb\xbf)?\s{0,99}(?i:<!doctype html|<html[\s>]))"
     rb"|(?P<mail>" + MAIL_START + rb")"

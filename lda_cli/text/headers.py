@@ -50,7 +50,10 @@ def header_row(rows: Grid, reading: Reading) -> int:
     for number, row in enumerate(top[1:3]):
         if is_survey_monkeys(row):
             return number
-    named = [n for n, row in enumerate(top) if known & {folded(cell[:200]) for cell in row}]
+    matches = [len(known & {folded(cell[:200]) for cell in row}) for row in top]
+    named = [number for number, count in enumerate(matches) if count]
+    if len(named) > 1 and named[1] == named[0] + 1 and matches[named[0]] == 1 < matches[named[1]]:
+        return named[1]  # under headings that span its columns
     widths = Counter(map(extent_of, rows[:200]))
     usual = max(widths, key=lambda width: (widths[width], width))
     wide = next((n for n, row in enumerate(top) if extent_of(row) >= usual), 0)

@@ -1,5 +1,6 @@
 """E-mail: a message in a file, or many in an mbox. A document is its subject and its body."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email import message_from_bytes
@@ -15,6 +16,9 @@ from lda_cli.text.streams import Stream, row_ids
 from lda_cli.text.texts import Reading, Texts, folded, utf8
 
 _BEFORE_HEADERS = b"\xef\xbb\xbf\r\n"
+# Apple Mail puts a message's size before it, and its own notes after.
+_SIZE = re.compile(rb"(\d{1,10}) *\r?\n")
+_ENCODED_WORDS = re.compile(rb"((?:=\?[!->@-~]+\?[bBqQ]\?[ ->@-~]*\?= ?)++)")
 
 
 def read_mail(stream: Stream, reading: Reading) -> Iterator[Texts]:
@@ -23,8 +27,13 @@ def read_mail(stream: Stream, reading: Reading) -> Iterator[Texts]:
     encoding = reading.settings.encoding
     if b"\0" in stream.head[:4]:  # wide characters, in which the parser would see no headers
         blocks, encoding = text_blocks(blocks, stream, reading), None
+    if b"\n" not in stream.head:
+        blocks = (block.replace(b"\r", b"\n") for block in blocks)
     if not is_box:
-        yield _document(b"".join(blocks), encoding, stream, reading)
+        content = b"".join(blocks)
+        if size := _SIZE.match(content):
+            content = content[size.end() :][: int(size[1])]
+        yield _document(content, encoding, stream, reading)
         return
     contents = (each for each in messages(blocks, stream) if each.lstrip(_BEFORE_HEADERS))
     for number, content in enumerate(contents):
@@ -40,16 +49,11 @@ def _document(content: bytes, encoding: str | None, stream: Stream, reading: Rea
         return as_utf8(data, stream, reading).decode()
 
     def header(name: str) -> str:
-        value = message.get(name, "")
-        if isinstance(value, str):  # or the words at a line's break would be joined
-            value = " ".join(value.split())
-        with suppress(HeaderParseError):
-            parts = decode_header(value)
-            value = "".join(p if isinstance(p, str) else text(p, charset) for p, charset in parts)
+        value = "".join(text(*part) for part in _header_parts(message, name))
         if name == "date":
             with suppress(ValueError, OverflowError):
-                return parsedate_to_datetime(str(value)).isoformat()
-        return " ".join(str(value).split())
+                return parsedate_to_datetime(value).isoformat()
+        return " ".join(value.split())
 
     message = message_from_bytes(content.lstrip(_BEFORE_HEADERS))
     pieces = [header("subject")]
@@ -59,6 +63,18 @@ def _document(content: bytes, encoding: str | None, stream: Stream, reading: Rea
         pieces.append(html_text(utf8(body), stream, reading) if is_page else body)
     fields = {name: [header(folded(name))] for name in reading.fields if folded(name) in message}
     return Texts(stream.shown, [stream.name], [utf8("\n".join(pieces))], fields=fields)
+
+
+def _header_parts(message: Message, name: str) -> Iterator[tuple[bytes, str | None]]:
+    """Bytes and their charsets. The library leaves encoded words alone beside raw 8-bit text."""
+    value = next((value for key, value in message.raw_items() if key.lower() == name), "")
+    line = b" ".join(value.encode("ascii", "surrogateescape").split())
+    for number, run in enumerate(_ENCODED_WORDS.split(line)):
+        parts: list[tuple[bytes, str | None]] = [(run, None)]
+        if number % 2:
+            with suppress(HeaderParseError):
+                parts = [*decode_header(run.decode().strip()), (b" " * run.endswith(b" "), None)]
+        yield from parts
 
 
 def _bodies(part: Message) -> Iterator[Message]:

@@ -1,6 +1,7 @@
 """Formats with a document in each file, or on each line."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 from lda_cli.text import limits
@@ -66,7 +67,8 @@ def read_rtf(stream: Stream, reading: Reading) -> Iterator[Texts]:
     except ImportError:
         raise needs_extra("docs", stream) from None
     try:
-        source = _UNSEEN_RTF.sub("", stream.whole().decode("cp1252", "replace"))
+        content = stream.whole().removeprefix(BOM_UTF8)
+        source = _UNSEEN_RTF.sub("", content.decode("cp1252", "replace"))
         text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call, unused-ignore]
     except (LookupError, ValueError, TypeError) as error:
         raise broken(stream, "rich text", error) from None

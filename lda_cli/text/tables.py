@@ -81,8 +81,9 @@ def table_texts(table: Iterable[Rows], stream: Stream, reading: Reading) -> Iter
                 raise NotTextError("table with no text")
             text_names = _text_columns(rows, stream, reading)
             id_name = _id_column(rows, stream, reading)
-            for name in reading.columns if rows.fixed else ():
-                required(rows, name, stream, "to keep as a field")
+            for name in reading.required_fields if rows.fixed else ():
+                if matching(name, reading.other_fields) is None:
+                    required(rows, name, stream, "to keep as a field", reading.other_fields)
         columns = [column_of(rows, name) for name in text_names]
         texts = columns[0] if len(columns) == 1 else map("\n".join, zip(*columns, strict=True))
         ids = row_ids(stream, done, rows.size)
@@ -109,11 +110,12 @@ def column_of(rows: Rows, name: str) -> list[str]:
     return values
 
 
-def required(rows: Rows, name: str, stream: Stream, purpose: str) -> str:
+def required(
+    rows: Rows, name: str, stream: Stream, purpose: str, others: Sequence[str] = ()
+) -> str:
     if (found := matching(name, rows.names)) is None:
-        raise LdaError(
-            f"{stream.shown} has no column {name} {purpose}; choose from {few(rows.names, 40)}"
-        )
+        choices = few([*dict.fromkeys([*rows.names, *others])], 40)
+        raise LdaError(f"{stream.shown} has no column {name} {purpose}; choose from {choices}")
     if rows.names.count(found) > 1:
         raise LdaError(f"{stream.shown} has two columns named {found}; rename one")
     return found

@@ -64,8 +64,10 @@ class Reading:
     settings: InputSettings
     fields: tuple[str, ...] = ()
     """Those to keep wherever they are found."""
-    columns: tuple[str, ...] = ()
-    """Those that only a table's own columns can give, and that it must have."""
+    required_fields: tuple[str, ...] = ()
+    """Those that a table must have as columns, unless they are among `other_fields`."""
+    other_fields: tuple[str, ...] = ()
+    """All that the path or the metadata can give."""
     left_out: frozenset[tuple[int, int]] = frozenset()
     """The device and inode of each file that a folder walk passes over."""
     live: bool = False

@@ -70,3 +70,9 @@ def test_documents_with_no_metadata_are_counted(fields, write, caplog):
 def test_bad_metadata_is_named(table, message, fields, write):
     with pytest.raises(LdaError, match=message):
         fields(metadata=str(write("m.csv", table)), keep_fields="party")
+
+
+def test_a_misspelt_field_is_offered_the_metadatas_columns(write, corpus_of):
+    table, metadata = write("a.csv", "id,text\n1,fox\n"), write("m.csv", "id,party\n1,left\n")
+    with pytest.raises(LdaError, match=r"no column pary .* id, text, folder, party"):
+        corpus_of(table, metadata=str(metadata), keep_fields="pary")

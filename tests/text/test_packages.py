@@ -119,6 +119,33 @@ def test_a_folded_subject_keeps_its_words_apart(write, read):
     assert read(mail) == {"a.eml": "one café two"}
 
 
+@pytest.mark.parametrize(
+    ("subject", "words"),
+    [
+        ("=?utf-8?q?caf=C3=A9?= über Åland", "café über åland"),
+        ("voilà =?koi8-r?b?yMzFwg==?= =?utf-8?q?_one?=s", "voilà хлеб ones"),
+        ("=?utf-8?q?red fox?= été", "red fox été"),
+    ],
+)
+def test_a_subject_may_mix_encoded_words_with_raw_ones(write, read, subject, words):
+    assert read(write("a.eml", f"SUBJECT: {subject}\n\n")) == {"a.eml": words}
+
+
+def test_a_mailbox_whose_lines_end_in_returns(write, read):
+    box = write("a.mbox", f"{LIST_LINE}\rSubject: one\r\rtwo\r\r" * 2)
+    assert list(read(box).values()) == ["one two"] * 2
+
+
+def test_apple_mails_size_and_notes_are_left_out(write, read):
+    message = "Subject: one\nTo: ann\n\ncafé\n".encode()
+    saved = write("1.emlx", b"%-10d\n%s<plist><key>flags</key></plist>" % (len(message), message))
+    assert read(saved) == {"1.emlx": "one café"}
+
+
+def test_rich_text_with_a_byte_order_mark(write, read):
+    assert read(write("a.rtf", "\ufeff{\\rtf1\\ansi red fox\\par}")) == {"a.rtf": "red fox"}
+
+
 def test_a_body_without_its_boundary_is_kept(write, read):
     mail = write("a.eml", "Subject: one\nContent-Type: multipart/mixed; boundary=b\n\ntwo\n")
     assert read(mail) == {"a.eml": "one two"}

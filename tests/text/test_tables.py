@@ -54,6 +54,7 @@ FILES = {
     "noted.csv": lambda: delimited([HEADER, *ROWS, (), ("Source: our own survey", "", "")]),
     "dos.csv": lambda: delimited() + "\x1a",
     "units.csv": lambda: delimited([HEADER, ("", "", "(AD)"), *ROWS]),
+    "spanned.csv": lambda: delimited([("Answers", "Comment", "Details"), HEADER, *ROWS]),
     "joined.csv": lambda: delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "fenced.csv": lambda: f"```csv\n{delimited()}```\n",
     "qualtrics.csv": lambda: delimited(
