@@ -12,10 +12,17 @@ from lda_cli.models.tables import table_width
 from lda_cli.parallel.workers import Workers
 
 MOST_IN_FLIGHT = 32
+WALKERS = 4
+"""The tokens in a step of the sparse sweep."""
 MOST_GROUPS = 1024
 FEWEST_SPARSE_TOPICS = 224
 BLOCK_TOKENS = 12_000
 """The fewest tokens that pay for setting a block up."""
+TWO_THREAD_TOKENS = 20_000
+"""From here a second thread pays, even for smaller blocks."""
+SEQUENTIAL_TOKENS = 4096
+TOKENS_PER_IN_FLIGHT = 1024
+TOKENS_PER_LAGGING = 512
 
 
 @dataclass(frozen=True)
@@ -43,18 +50,24 @@ class Schedule:
         document_list, word_list = _list_length(lengths, topics), _list_length(frequencies, topics)
         # The sparse sweep's cost in dense topics, between those measured with AVX2 and AVX-512.
         lists_pay = topics > FEWEST_SPARSE_TOPICS + 1.5 * min(document_list, word_list)
+        sparse = sparse_allowed and lists_pay
+        # A large fixed prior scatters each document over more topics.
+        by_word = sparse and document_list + alpha_sum < word_list
+        if tokens < SEQUENTIAL_TOKENS:
+            return cls(sparse=sparse, by_word=by_word)
         # Every block has to unpack its lists, so blocks are then larger.
-        block_tokens = BLOCK_TOKENS * (3 if lists_pay else 1)
-        groups = 1
-        while 2 * groups <= min(len(lengths), 256) and tokens >= (2 * groups) ** 2 * block_tokens:
-            groups *= 2
-        in_flight = min(max(tokens // 2048, 1), MOST_IN_FLIGHT)
-        if sparse_allowed and lists_pay:
-            refresh_steps = min(max(tokens // 8192, 1), 256)
-            # A large fixed prior scatters each document over more topics.
-            by_word = document_list + alpha_sum < word_list
-            return cls(groups, in_flight, refresh_steps, True, by_word)
-        return cls(groups, in_flight, min(max(tokens // (4096 * in_flight), 1), 16))
+        groups = _group_count(tokens, len(lengths), BLOCK_TOKENS * (3 if lists_pay else 1))
+        in_flight = min(tokens // TOKENS_PER_IN_FLIGHT, MOST_IN_FLIGHT)
+        step, most_steps = (WALKERS, 256) if sparse else (in_flight, 16)
+        refresh_steps = min(tokens // TOKENS_PER_LAGGING // step, most_steps)
+        return cls(groups, in_flight, refresh_steps, sparse, by_word)
+
+
+def _group_count(tokens: int, documents: int, block_tokens: int) -> int:
+    groups = 2 if tokens >= TWO_THREAD_TOKENS and documents > 1 else 1
+    while 2 * groups <= min(documents, 256) and tokens >= (2 * groups) ** 2 * block_tokens:
+        groups *= 2
+    return groups
 
 
 def _list_length(sizes: Longs, topics: int) -> int:

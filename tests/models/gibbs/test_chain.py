@@ -113,6 +113,11 @@ def test_a_small_corpus_is_swept_one_token_at_a_time():
     assert Schedule.for_corpus(np.arange(0, 2001, 100), np.full(200, 10), 10) == Schedule()
 
 
+@pytest.mark.parametrize("topics", [10, 1000])
+def test_a_hundred_pages_use_two_threads(topics):
+    assert Schedule.for_corpus(np.arange(0, 30_001, 300), np.full(3000, 10), topics).groups == 2
+
+
 def test_many_topics_are_swept_sparsely_along_the_longer_rows():
     sentences = Schedule.for_corpus(np.arange(0, 10**6 + 1, 10), np.full(1000, 1000), 1000)
     books = Schedule.for_corpus(np.arange(0, 10**6 + 1, 10**5), np.full(10**4, 100), 1000)

@@ -25,9 +25,9 @@ def labelled(documents, values):
     return replace(documents, fields={"y": Strings.of(map(str, values))})
 
 
-def fit(documents, topics=4, start=None, iterations=None, **settings):
+def fit(documents, topics=4, start=None, iterations=None, seed=0, **settings):
     settings = SupervisedSettings(response="y", **settings)
-    task = task_for(documents, settings, topics, start=start, iterations=iterations)
+    task = task_for(documents, settings, topics, start=start, iterations=iterations, seed=seed)
     return finished(SupervisedTrainer(task)).model()
 
 
@@ -121,12 +121,13 @@ def reviews():
 
 def test_the_response_shapes_topics_that_plain_lda_would_miss():
     training, unseen = reviews().take(slice(0, 500)), reviews().take(slice(500, None))
-    plain, tuned = fit(training, 6, supervision=0.0), fit(training, 6)
+    plain = fit(training, 6, supervision=0.0)
+    tuned = [fit(training, 6, seed=seed) for seed in range(8)]  # R² varies by 0.1 between seeds
     assert scores(plain, unseen)["r2"] < 0.1
-    assert scores(tuned, unseen)["r2"] > 0.35
-    assert tuned.arrays["supervision"] == STRONG
-    opinion_shares = [model.topic_words[:, 160:].sum(1).max() for model in (plain, tuned)]
-    assert opinion_shares[1] > 2 * opinion_shares[0]
+    assert np.mean([scores(each, unseen)["r2"] for each in tuned]) > 0.35
+    assert all(each.arrays["supervision"] == STRONG for each in tuned)
+    without, *shares = [each.topic_words[:, 160:].sum(1).max() for each in (plain, *tuned)]
+    assert np.mean(shares) > 2 * without
 
 
 def test_a_response_unrelated_to_the_text_leaves_the_topics_alone(caplog):
