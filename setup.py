@@ -19,8 +19,6 @@ AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 GCC_AVX512 = ["--param=max-completely-peeled-insns=1000", "--param=max-completely-peel-times=20"]
 GCC_AVX2 = [*GCC_AVX512, "-fschedule-insns", "-fsched-pressure"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-# Otherwise every vector that an inlined function makes is kept in memory, and marked there.
-SANITIZERS += ["-fno-sanitize-address-use-after-scope"]
 CHECKED = os.environ.get("LDA_KERNELS") == "checked"
 GENERATED = Path("build", "checked" if CHECKED else "generated")
 # Memoryview support, compiled once instead of into every kernel: a third of the build time.
