@@ -80,7 +80,7 @@ class Intake:
         self._metadata = (
             Metadata(Path(settings.metadata), settings, wanted) if settings.metadata else None
         )
-        self._elsewhere = (
+        other_fields = (
             *path_field_names(settings),
             *(self._metadata.columns if self._metadata else ()),
         )
@@ -92,7 +92,7 @@ class Intake:
             settings,
             wanted,
             tuple(inputs.required_fields),
-            self._elsewhere,
+            other_fields,
             frozenset(left_out),
             live,
             inputs.usual_columns,
@@ -178,10 +178,11 @@ class Intake:
                 raise LdaError(self._why_missing(name))
 
     def _why_missing(self, name: str) -> str:
-        if self.inputs.settings.path_pattern and matching(name, self._elsewhere):
+        other_fields = self._reading.other_fields
+        if self.inputs.settings.path_pattern and matching(name, other_fields):
             return f"--path-pattern finds no {name} in any file's path; correct the pattern"
         return (
-            f"no document has the field {name}; choose from {few(self._elsewhere, 40)}, or give it "
+            f"no document has the field {name}; choose from {few(other_fields, 40)}, or give it "
             "as a table's column, in --metadata or by --path-pattern"
         )
 

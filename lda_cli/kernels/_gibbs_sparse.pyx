@@ -25,6 +25,8 @@ from lda_cli.kernels._vector cimport (
     prefix_sums, splat, splat_int, store, store_ints, subtract_ints, to_bits, to_floats,
 )
 
+from lda_cli.models.tables import table_width
+
 cdef enum:
     MOST_WALKERS = 4
     # Rows of a fixed length need no pointers, and only their first K places are ever touched.
@@ -76,8 +78,7 @@ cdef class SparseSweep(Sweep):
     cdef int band_shift
 
     def __init__(self, grid, topics, totals, CountLists documents, CountLists words):
-        cdef int stride = (len(totals) + LANES - 1) // LANES * LANES
-        super().__init__(grid, topics, totals, stride, sizeof(Walk))
+        super().__init__(grid, topics, totals, table_width(len(totals)), sizeof(Walk))
         self.documents, self.words, self.by_word = documents, words, grid.by_word
         self.band_shift = max((len(totals) - 1) // LANES, LANES - 1).bit_length()
 

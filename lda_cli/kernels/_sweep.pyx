@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 from lda_cli.kernels._keys cimport mixed
+
+from lda_cli.models.tables import on_cache_lines
 
 
 cdef extern from "<sched.h>" nogil:
@@ -89,9 +91,9 @@ cdef class Sweep:
 
     cdef void *scratch_of(self, int thread) except NULL:
         if thread not in self.scratches:
-            self.scratches[thread] = np.empty(self.scratch_bytes + 64, np.uint8)
+            self.scratches[thread] = on_cache_lines(np.empty, 1, self.scratch_bytes, np.uint8)[0]
         cdef uint8_t[::1] memory = self.scratches[thread]
-        return <void *>((<uintptr_t>&memory[0] + 63) & ~<uintptr_t>63)
+        return &memory[0]
 
     cdef void take_turn(self, int group, int turn, void *scratch) noexcept nogil:
         cdef Block block = self.block(
