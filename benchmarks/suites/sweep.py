@@ -9,7 +9,7 @@ from benchmarks.harness import run_lda, show, wanted
 
 CASES = {
     "20news": (2, 20, 50, 100, 200, 300, 500, 1000),
-    "imdb": (20, 50, 100, 200, 1000),
+    "imdb": (20, 50, 100, 200, 300, 1000),
     "inaugural": (20, 100, 1000),
     "sotu": (20, 100, 1000),
     "sotu-sentences": (20, 100, 1000),
